@@ -1,0 +1,1 @@
+"""What people decide: the queue, decisions, gold, pages, API and background jobs."""

@@ -1,0 +1,1 @@
+"""What the texts say: laws, their dated versions, provisions, citations and search."""

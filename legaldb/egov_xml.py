@@ -1,0 +1,207 @@
+"""Reads e-Gov law XML (法令標準XML) into a flat provision tree.
+
+The canonical text of a provision is its sentences run together, with a full-width space between
+columns, a line for each subitem, list entry or table row, and a tab between table cells.
+"""
+
+import re
+from datetime import date
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from legaldb.law_numbers import parse_law_number
+from legaldb.numerals import NUMERAL, to_num, to_printed
+from legaldb.values import Document, InputError, Level, Provision
+
+MAX_PROVISIONS = 1 << 20
+FIGURE = "〔図〕"
+
+_DIVISIONS = {"Part", "Chapter", "Section", "Subsection", "Division"}
+_APPENDICES = {
+    "AppdxTable": "t",
+    "AppdxStyle": "f",
+    "AppdxFormat": "f",
+    "AppdxNote": "n",
+    "AppdxFig": "g",
+    "Appdx": "x",
+    "SupplProvisionAppdxTable": "t",
+    "SupplProvisionAppdxStyle": "f",
+    "SupplProvisionAppdx": "x",
+}
+_NUMBERED = {"Article": ("a", "条"), "Paragraph": ("p", "項"), "Item": ("i", "号")}
+# What stands on the same line as the text that follows it.
+_RUN_IN = {"ArticleTitle", "ParagraphNum", "ItemTitle", "RemarksLabel", "Column"} | {
+    f"Subitem{depth}Title" for depth in range(1, 11)
+}
+_INLINE = {"Sentence", "Ruby", "Sup", "Sub", "Line", "QuoteStruct", "ArithFormula"}
+_APPENDIX_NUMBER = re.compile(rf"第?{NUMERAL}号?(?:様式|書式)?(?:[のノ―－‐-]{NUMERAL}号?)*")
+_LAYOUT = re.compile(r"[ \t]*\n[ \t\n]*")
+_SPACE = " \t\r\n"
+
+
+def read_law(xml: bytes) -> Document:
+    """The law in this XML. It has no id, and its date is that of its last amendment: e-Gov puts both in the file name."""
+    root = _parse(xml)
+    law = root if root.tag == "Law" else root.find("law_full_text/Law")
+    if law is None:
+        raise InputError(f"not e-Gov law XML: the root element is <{root.tag}>, not <Law>")
+    body = law.find("LawBody")
+    if body is None or body.find("MainProvision") is None:
+        raise InputError(f"line {law.sourceline}: <Law> has no <LawBody> with a <MainProvision>")
+    etree.strip_elements(law, "Rt", with_tail=False)
+    number = _child_text(law, "LawNum")
+    title = _child_text(body, "LawTitle") or number
+    if not title:
+        raise InputError(f"line {body.sourceline}: the law has neither <LawTitle> nor <LawNum>")
+    tree = _Tree()
+    tree.add_law(body, title)
+    if len(tree.provisions) > MAX_PROVISIONS:
+        raise InputError(f"more than {MAX_PROVISIONS:,} provisions")
+    numbers = (number, *(supplement.get("AmendLawNum", "") for supplement in body.iterchildren("SupplProvision")))
+    dates = [parsed.promulgated for parsed in map(parse_law_number, numbers) if parsed]
+    return Document("", title, number, tree.provisions, max(dates, default=date.min))
+
+
+def _parse(xml: bytes) -> Element:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    try:
+        root = etree.fromstring(xml, parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"line {error.lineno or 1}: not well-formed XML: {error.msg}") from None
+    if root.getroottree().docinfo.internalDTD is not None:
+        raise InputError("it has a <!DOCTYPE>, which law XML never has; entities are not expanded")
+    return root
+
+
+def _child_text(element: Element, tag: str) -> str:
+    child = element.find(tag)
+    return "" if child is None else _text(child)
+
+
+def _plain(text: str | None) -> str:
+    """Character data without the line breaks and indentation of pretty-printing."""
+    if not text:
+        return ""
+    return _LAYOUT.sub("", text) if "\n" in text else text
+
+
+def _text(element: Element) -> str:
+    """All the text in an element, structure that it merely quotes included."""
+    if not len(element):
+        return FIGURE if element.tag == "Fig" else _plain(element.text)
+    if element.tag == "TableRow":
+        return "\t".join(_text(cell).replace("\n", "　") for cell in element)
+    parts = [_plain(element.text)] if element.text and element.text.strip(_SPACE) else []
+    separator = ""
+    for child in element:
+        if text := _text(child):
+            inline = child.tag in _INLINE
+            parts += (separator or ("" if inline or not parts else "\n"), text)
+            separator = "　" if child.tag in _RUN_IN else "" if inline else "\n"
+        if child.tail and child.tail.strip(_SPACE):
+            parts.append(_plain(child.tail))
+            separator = ""
+    return "".join(parts)
+
+
+class _Tree:
+    """Walks only the law's own structure, so articles quoted in amendments or tables stay text."""
+
+    def __init__(self) -> None:
+        self.provisions: list[Provision] = []
+        self.uses: dict[str, int] = {}
+
+    def add_law(self, body: Element, title: str) -> None:
+        enactment = [_text(statement) for statement in body.iterchildren("EnactStatement")]
+        self.provisions.append(Provision("", Level.LAW, "", "", "", "\n".join([title, *enactment]), 0))
+        self.add_children(body, "", "", "")
+        self.close(0)
+
+    def add_children(self, element: Element, home: str, label: str, outline: str) -> None:
+        """`home` and `label` are the prefixes that a supplementary provision gives to what is in it."""
+        sole = len(element.findall("Paragraph")) == 1
+        for ordinal, child in enumerate(element, 1):
+            tag = child.tag
+            if tag in _NUMBERED:
+                self.add_numbered(child, home, label, "", sole, ordinal)
+            elif tag == "MainProvision":
+                self.add_children(child, home, label, outline)
+            elif tag in _DIVISIONS:
+                step = outline + _num(child, ordinal)
+                title = _child_text(child, tag + "Title")
+                position, _ = self.open(f"{home}h{step}", Level.DIVISION, title, label + title, "", "")
+                self.add_children(child, home, label, step + ".")
+                self.close(position)
+            elif tag == "SupplProvision":
+                self.add_supplement(child)
+            elif tag in _APPENDICES:
+                self.add_appendix(child, home, label)
+            elif tag == "Preamble":
+                self.open("preamble", Level.APPENDIX, "前文", "前文", "", _text(child))
+
+    def add_supplement(self, element: Element) -> None:
+        amender = element.get("AmendLawNum", "")
+        number = parse_law_number(amender)
+        path = number.supplement_path if number else f"s0_{to_num(amender)}" if amender else "s0"
+        label = f"附則（{amender}）" if amender else "附則"
+        printed = label + ("抄" if element.get("Extract") == "true" else "")
+        position, path = self.open(path, Level.SUPPLEMENT, printed, label, "", "")
+        self.add_children(element, path + "-", label, "")
+        self.close(position)
+
+    def add_appendix(self, element: Element, home: str, label: str) -> None:
+        title = related = ""
+        lines = []
+        for child in element:
+            if not title and child.tag in (element.tag + "Title", "ArithFormulaNum"):
+                title = _text(child)
+            elif not related and child.tag == "RelatedArticleNum":
+                related = _text(child)
+            elif text := _text(child):
+                lines.append(text)
+        # Num is mostly absent or a mere count; the printed number is what survives amendments.
+        name = re.split("[（(　]", title + "（", maxsplit=1)[0] or title
+        number = _APPENDIX_NUMBER.search(name[:60])
+        path = home + _APPENDICES[element.tag] + (to_num(number[0]) if number else "")
+        self.open(path, Level.APPENDIX, title, label + (name or "別表"), related, "\n".join(lines))
+
+    def add_numbered(self, element: Element, home: str, label: str, heading: str, sole: bool, ordinal: int) -> None:
+        tag = element.tag
+        letter, unit = _NUMBERED[tag]
+        num = _num(element, ordinal)
+        printed = ""
+        lines, children = [], []
+        for child in element:
+            name = child.tag
+            if name in ("ArticleTitle", "ParagraphNum", "ItemTitle"):
+                printed = _text(child)
+            elif name in ("ArticleCaption", "ParagraphCaption"):
+                heading = _text(child) or heading
+            elif name in ("Paragraph", "Item"):
+                children.append(child)
+            elif text := _text(child):
+                lines.append(text)
+        if not (sole and tag == "Paragraph"):  # the only paragraph is cited as its article
+            label += to_printed(num, unit)
+        position, path = self.open(home + letter + num, tag.lower(), printed, label, heading, "\n".join(lines))
+        for count, child in enumerate(children, 1):
+            self.add_numbered(child, path + "-", label, heading, len(children) == 1, count)
+        if children:
+            self.close(position)
+
+    def open(self, path: str, level: str, number: str, label: str, heading: str, text: str) -> tuple[int, str]:
+        uses = self.uses[path] = self.uses.get(path, 0) + 1
+        if uses > 1:  # some laws really do repeat a number
+            path = f"{path}~{uses}"
+        self.provisions.append(Provision(path, str(level), number, label, heading, text, 0))
+        return len(self.provisions) - 1, path
+
+    def close(self, position: int) -> None:
+        self.provisions[position] = Provision(*self.provisions[position][:-1], len(self.provisions) - position - 1)
+
+
+def _num(element: Element, ordinal: int) -> str:
+    """The element's Num, kept free of the characters that give an address its structure."""
+    num = element.get("Num") or ""
+    return num if num.isdecimal() and len(num) < 9 else re.sub(r"[^\w:]", "_", num.strip()[:24]) or str(ordinal)

@@ -1,0 +1,7 @@
+#!/usr/bin/env python3
+"""Inin's command line."""
+
+from annotator.cli import main
+
+if __name__ == "__main__":
+    main()
