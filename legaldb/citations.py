@@ -29,7 +29,10 @@ _TOKEN = re.compile(
 _JOINT = re.compile(r"(?:まで)?(?:[、・]|及び|並びに|又は|若しくは|[ァ-ン](?![ァ-ー])|ただし書|[前後]段|まで|から|乃至){1,12}")
 _ALIAS = re.compile(r"(?:[^（）。「]{0,200}。)?以下[^（）。「]{0,120}「([^「」]{1,60})」と(?:いう|略)")
 _NAME = re.compile(r"[一-鿿々ァ-ー]{1,60}$")
+# The end of a title with kana in it. Where such a title starts, only the catalogue can tell.
+_LONG_NAME = re.compile(r"[^、。「」（）\s]{0,14}(?:する|定める|ための)[一-鿿]{2,9}$")
 _NAME_ENDINGS = frozenset("法律令則程約例示定置")
+_TITLE_NOUNS = ("法律", "政令", "省令", "内閣府令", "命令", "規則", "特別措置法", "臨時措置法")
 _SAME_LAW = re.compile(r"同(?:法律?|[政省府勅]?令|規則|施行令|施行規則)$")
 # Kanji that end the word before a law's name without being part of the name: その他民法, 第三条中民法.
 _WORD_ENDINGS = frozenset("他中該上後前新等条項号時際間日来降当額者合び")
@@ -105,6 +108,8 @@ class _Reader:
                 self.recent.clear()
             if provision.text:
                 self.read_text(position, provision.text)
+            if position == 0 and (acts := [c for c in self.found if c.cited[3:5] in ("AC", "法律")]):
+                self.aliases.setdefault("法", min(acts).cited)
 
     def read_front(self) -> None:
         """A title or enacting clause names its parent act with no article or number to mark the spot."""
@@ -214,7 +219,12 @@ class _Reader:
         start = end - len(title)
         if title and (len(title) >= len(word) or word[-len(title) - 1] in _WORD_ENDINGS):
             return ("旧" + title if _is_former(text, start) else self.catalogue.titles[title]), start
-        return (self.document.law_id if text.endswith("この" + word, 0, end) else word), end - len(word)
+        if text.endswith("この" + word, 0, end):
+            return self.document.law_id, end - len(word)
+        if word.startswith(_TITLE_NOUNS) and (long := _LONG_NAME.search(text, max(0, end - 26), end)):
+            word = long[0][-len(word) - 14 :]
+        word = word.rpartition("条中")[2]
+        return self.aliases.get(word, word), end - len(word)
 
 
 def _is_former(text: str, start: int) -> bool:

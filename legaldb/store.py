@@ -25,9 +25,11 @@ def load_document(law: models.Law) -> Document:
     return Document(law.id, law.title, law.number, provisions)
 
 
-def load_citations(law_id: str, cited: Iterable[str]) -> list[Citation]:
-    rows = models.Citation.objects.filter(law=law_id, cited__in=cited).values_list(*Citation._fields)
-    return sorted(map(Citation._make, rows))
+def load_citations(law_id: str, cited: str) -> list[Citation]:
+    columns = ", ".join(f'"{name}"' for name in Citation._fields)
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {columns} FROM legaldb_citation WHERE law_id = %s AND cited = %s", [law_id, cited])
+        return sorted(map(Citation._make, cursor.fetchall()))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The delegation kind of task: which provision answers this keyword?"""

@@ -1,0 +1,1 @@
+"""Finds delegation keywords and ranks the provisions that answer them."""

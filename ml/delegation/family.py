@@ -1,0 +1,145 @@
+"""The lower laws in which a keyword's answer may lie."""
+
+from collections import OrderedDict
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from legaldb.values import Basis, Document
+from ml.bigrams import Floats
+from ml.delegation.corpus import Corpus, LowerLaw
+from ml.delegation.instruments import Fit, fit, wanted_class
+from ml.delegation.orders import VIEWS, Member, Order, Outline
+from ml.delegation.query import Query
+
+_CACHED_PROVISIONS = 150_000
+_MOST_MEMBERS = 60
+_FEW_ARTICLES = 10  # with fewer in the family, the whole corpus is searched too
+
+
+class Library:
+    """Orders made ready for searching, of which the most recently used are kept."""
+
+    def __init__(self, corpus: Corpus, idf: Floats) -> None:
+        self.corpus, self.idf = corpus, idf
+        self._orders: OrderedDict[str, Order] = OrderedDict()
+        self._size = 0
+
+    def order(self, law_id: str) -> Order:
+        if law_id not in self._orders:
+            order = self._orders[law_id] = Order(self.corpus.document(law_id), self.idf)
+            self._size += len(order.article_of)
+            while self._size > _CACHED_PROVISIONS and len(self._orders) > 1:
+                self._size -= len(self._orders.popitem(last=False)[1].article_of)
+        self._orders.move_to_end(law_id)
+        return self._orders[law_id]
+
+
+@dataclass
+class Pool:
+    """The members that one keyword can mean, with their articles in one matrix.
+
+    Each member has a run of slots: one for each article, and a last one for the law as a whole.
+    """
+
+    members: list[Member]
+    fits: list[Fit]
+
+    def __post_init__(self) -> None:
+        sizes = [len(member.order.positions) + 1 for member in self.members]
+        self.starts = np.cumsum([0, *sizes])
+        self.owners = np.repeat(np.arange(len(sizes)), sizes)
+        if self.members:
+            self.vectors = sparse.vstack([member.order.vectors for member in self.members], format="csr").T.tocsr()
+            self.parts = np.concatenate([np.append(member.order.parts, 3) for member in self.members])
+            self.anchors = np.concatenate([np.append(member.anchors, np.nan) for member in self.members])
+            self.anchor_before = np.concatenate([_last_before(np.append(m.anchors, np.nan)) for m in self.members])
+            self.anchor_after = np.concatenate([_last_before(np.append(m.anchors, np.nan)[::-1])[::-1] for m in self.members])
+
+    def similarities(self, queries: sparse.csr_array) -> Floats:
+        """Cosines by query row, slot and view."""
+        return np.asarray((queries @ self.vectors).toarray()).reshape(queries.shape[0], -1, len(VIEWS))
+
+
+def _last_before(anchors: Floats) -> Floats:
+    known = np.maximum.accumulate(np.where(np.isnan(anchors), -1, np.arange(len(anchors))))
+    shifted = np.append(-1, known[:-1])
+    return np.where(shifted >= 0, anchors[shifted], np.nan)
+
+
+def strength(basis: Basis) -> int:
+    return 4 * basis.by_title + 3 * basis.by_enactment + 2 * basis.by_alias + min(basis.answers, 2)
+
+
+class Family:
+    """The orders under one law."""
+
+    def __init__(self, source: Document, library: Library) -> None:
+        self.outline = Outline(source)
+        self.library = library
+        self._lower: dict[str, list[LowerLaw]] = {}
+        self._members: dict[tuple[str, str], Member] = {}
+        self._pools: dict[tuple[str, tuple[str, ...], tuple[Fit, ...]], Pool] = {}
+        self._chosen: dict[tuple[str, str], tuple[str, list[LowerLaw]]] = {}
+
+    def pool(self, query: Query) -> Pool:
+        step = query.path.partition("-")[0]
+        supplement = step if step.startswith("s") and not step.startswith("s0") else ""
+        if (query.words, supplement) not in self._chosen:
+            self._chosen[query.words, supplement] = self._choose(query.words, supplement)
+        cited, laws = self._chosen[query.words, supplement]
+        members = [self._member(law, cited, supplement) for law in laws]
+        if sum(len(member.order.positions) + 1 for member in members) < _FEW_ARTICLES:
+            members += self._strangers(query, cited, {law.law_id for law in laws})
+        fits = tuple(fit(query.words, m.order.document.law_id, m.order.document.number) for m in members)
+        key = (supplement, tuple(member.order.document.law_id for member in members), fits)
+        if key not in self._pools:
+            self._pools[key] = Pool(members, list(fits))
+        return self._pools[key]
+
+    def _citing(self, cited: str) -> list[LowerLaw]:
+        if cited not in self._lower:
+            self._lower[cited] = self.library.corpus.citing(cited)
+        return self._lower[cited]
+
+    def _choose(self, words: str, supplement: str) -> tuple[str, list[LowerLaw]]:
+        """What citations call the source, and the orders worth reading, most closely tied first."""
+        source, corpus = self.outline.document, self.library.corpus
+        cited = source.law_id
+        laws = list(self._citing(cited))
+        if supplement:
+            cited = corpus.amender(source.provisions[source.positions[supplement]].label[3:-1])
+            own = [law._replace(basis=law.basis._replace(citations=0, answers=0)) for law in laws if law.basis.by_title]
+            laws = self._citing(cited) + sorted(own, key=lambda law: law.law_id)[:4]
+        # A cabinet order's ordinances may name only the act above it.
+        for parent in corpus.parents(source.law_id):
+            siblings = [law for law in self._citing(parent) if law.basis.by_title]
+            laws += [law._replace(basis=Basis(cited, False, False, True, 0, 0)) for law in siblings[:8]]
+        ranked: dict[str, tuple[int, LowerLaw]] = {}
+        for law in laws:
+            suits, tie = fit(words, law.law_id, law.number), strength(law.basis)
+            if law.law_id != source.law_id and suits > (Fit.NO if tie > 3 else Fit.OTHER_BODY):
+                ranked.setdefault(law.law_id, (tie, law))
+        ordered = sorted(ranked.values(), key=lambda entry: (-entry[0], -entry[1].basis.citations, entry[1].law_id))
+        tied = [law for tie, law in ordered if tie][:_MOST_MEMBERS]
+        # Orders shared by many acts, such as 組合等登記令, do no more than mention each.
+        return cited, tied + [law for tie, law in ordered if not tie][: 3 if tied else 6]
+
+    def _strangers(self, query: Query, cited: str, known: set[str]) -> list[Member]:
+        source = self.outline.document
+        hits = self.library.corpus.similar(source.title + query.context[:300], wanted_class(query.words), 12)
+        law_ids = [law for law in dict.fromkeys(hit.law_id for hit in hits) if law not in known and law != source.law_id]
+        basis = Basis(cited, False, False, False, 0, 0)
+        members: list[Member] = []
+        for law_id in law_ids:
+            if sum(len(member.order.positions) + 1 for member in members) < _FEW_ARTICLES:
+                members.append(self._member(LowerLaw(law_id, "", basis), cited, ""))
+        return members
+
+    def _member(self, law: LowerLaw, cited: str, supplement: str) -> Member:
+        if (law.law_id, cited) not in self._members:
+            citations = self.library.corpus.citations(law.law_id, cited) if law.basis.citations else []
+            order = self.library.order(law.law_id)
+            self._members[law.law_id, cited] = Member(order, law.basis, citations, self.outline, supplement)
+        return self._members[law.law_id, cited]

@@ -1,0 +1,108 @@
+"""Given that an article answers a keyword: all of it, one paragraph, or one item?"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from legaldb.values import Level
+from ml.bigrams import Floats
+from ml.delegation.candidates import Candidate
+from ml.delegation.matching import NO_MATCH, Match, Reach, reach
+from ml.delegation.orders import Use
+from ml.delegation.query import Query
+
+_MOST_PARAGRAPHS = 12
+_REFERS_BACK = re.compile(r"[^。]{0,40}?(?:前[一二三四五六各]?項|(?<![条号一二三四五六七八九十法令])第[一二三四五六七八九十]+項)")
+_PAIRS = re.compile(r"(?=([ァ-ー一-鿿]{2}))")
+
+FEATURES = (
+    "form", "rivals", "source_is_item", "paragraphs", "best_weight", "best_paragraph", "citing_share", "foreign_paragraphs",
+    "foreign_echoes", "same_article_foreign", "dependent_share", "free_paragraphs", "heading_overlap", "least_overlap",
+    "second_weight", "rival_paragraphs", "level", "number", "weight", "weight_gap", "reach", "use", "lead", "opens", "topic",
+    "foreign", "refers_back", "next_refers_back", "overlap", "overlap_gap", "matter_overlap", "matter_gap", "has_items",
+)  # fmt: skip
+
+
+@dataclass(slots=True)
+class Options:
+    """The addresses that an article offers. An article with one paragraph is offered as the article."""
+
+    positions: list[int]
+    features: Floats | None  # None where there is nothing to choose
+
+
+@dataclass(slots=True)
+class _Paragraph:
+    position: int
+    match: Match
+    foreign: int  # it opens by citing something else of the source: 1, or 2 with an echo
+    same_article: bool
+    refers_back: bool
+    overlap: float
+    matter: float
+
+
+def options(query: Query, candidate: Candidate) -> Options:
+    order = candidate.member.order
+    provisions = order.document.provisions
+    positions = order.paragraphs(candidate.article) if candidate.article >= 0 else []
+    items = [
+        (fits, reading.citation.position)
+        for fits, reading in candidate.matches[:1]
+        if fits.in_item and fits.use >= Use.DISTANT_ECHO and fits.reach == Reach.EXACT
+    ]
+    if len(positions) < 2 and not items:
+        return Options([candidate.position], None)
+    context, matter = set(_PAIRS.findall(query.context)), set(_PAIRS.findall(query.matter))
+    paragraphs = [_read(query, candidate, position, context, matter) for position in positions[:60]]
+    best = max(paragraphs, key=lambda paragraph: (paragraph.match.weight, paragraph.overlap))
+    weights = sorted((paragraph.match.weight for paragraph in paragraphs), reverse=True)
+    ours = [p.match.reach >= Reach.BELOW and p.match.weight > 0.3 * best.match.weight for p in paragraphs]
+    others = [paragraph for paragraph, own in zip(paragraphs, ours, strict=True) if not own and paragraph is not best]
+    top_overlap, top_matter = max(p.overlap for p in paragraphs), max(p.matter for p in paragraphs)
+    heading = set(_PAIRS.findall(order.headings[candidate.article]))
+    shared = [
+        query.form, len(query.rivals), query.source.provisions[query.position].level == Level.ITEM, len(positions),
+        best.match.weight, paragraphs.index(best), sum(ours) / len(paragraphs), sum(p.foreign > 0 for p in others),
+        sum(p.foreign > 1 for p in others), sum(p.foreign > 0 and p.same_article for p in others),
+        sum(p.refers_back for p in others) / len(others) if others else 1,
+        sum(not (p.refers_back or p.foreign) for p in others), len(heading & context) / len(heading) if heading else np.nan,
+        min(p.overlap for p in paragraphs), weights[1] if len(weights) > 1 else 0,
+        sum(p.match.reach >= Reach.ABOVE and (p.match.lead < 0 or p.match.detail < 0) for p in paragraphs),
+    ]  # fmt: skip
+
+    def row(level: int, index: int, fits: Match) -> list[float]:
+        paragraph = paragraphs[index]
+        following = index + 1 < len(paragraphs) and paragraphs[index + 1].refers_back
+        return [
+            *shared, level, index, fits.weight, fits.weight - best.match.weight, fits.reach, fits.use, fits.lead, fits.opens,
+            fits.topic, paragraph.foreign, paragraph.refers_back, following, paragraph.overlap, paragraph.overlap - top_overlap,
+            paragraph.matter, paragraph.matter - top_matter, provisions[paragraph.position].size > 0,
+        ]  # fmt: skip
+
+    offered = {candidate.position: row(0, paragraphs.index(best), best.match)}
+    if len(positions) > 1:
+        likely = sorted(range(len(paragraphs)), key=lambda index: -paragraphs[index].match.weight - paragraphs[index].overlap)
+        offered |= {paragraphs[index].position: row(1, index, paragraphs[index].match) for index in sorted(likely[:_MOST_PARAGRAPHS])}
+    offered |= {position: row(2, paragraphs.index(best), fits) for fits, position in items}
+    return Options(list(offered), np.array(list(offered.values()), np.float32))
+
+
+def _read(query: Query, candidate: Candidate, position: int, context: set[str], matter: set[str]) -> _Paragraph:
+    member = candidate.member
+    provision = member.order.document.provisions[position]
+    inside = (fits for fits, reading in candidate.matches if 0 <= reading.citation.position - position <= provision.size)
+    foreign, same_article = 0, False
+    for citation in member.by_article.get(candidate.article, []):
+        if citation.position == position:
+            reading, near = member.reading(citation), reach(citation, query)
+            if near < Reach.BELOW and not reading.in_brackets and (reading.opens or (reading.instrument and reading.topic)):
+                foreign, same_article = max(foreign, 1 + bool(reading.instrument)), same_article or near > Reach.NONE
+            elif near >= Reach.BELOW and reading.opens:
+                foreign = 0
+                break
+    pairs = set(_PAIRS.findall(provision.text, 0, 200))
+    overlap = len(pairs & context) / (len(pairs) * len(context) + 1) ** 0.5
+    refers_back = _REFERS_BACK.match(provision.text) is not None
+    return _Paragraph(position, next(inside, NO_MATCH), foreign, same_article, refers_back, overlap, len(pairs & matter) / (len(matter) + 1))
