@@ -59,8 +59,11 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
+# Each kind of task is an app whose `kind` module holds a `KIND`.
+ININ_KINDS = ["annotator.delegation"]
 INSTALLED_APPS = [
     "annotator",
+    *ININ_KINDS,
     "legaldb",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -120,6 +123,7 @@ if env.bool("ININ_HTTPS", False):  # behind a proxy that ends TLS
 
 LANGUAGE_CODE = "ja"
 LANGUAGES = [("ja", "日本語"), ("en", "English")]
+LOCALE_PATHS = [BASE_DIR / "annotator" / "locale"]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 TIME_ZONE = "Asia/Tokyo"  # laws take effect at midnight in Japan
 
@@ -140,8 +144,6 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "/static/icon.svg",
     "COMPONENT_SPLIT_REQUEST": True,
 }
 

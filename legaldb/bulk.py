@@ -77,11 +77,16 @@ def in_parallel(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
 def _in_worker(work: Callable[[T], R], job: T) -> R:
     if signal.signal(signal.SIGINT, signal.SIG_IGN) != signal.SIG_IGN:  # the first job in this process
         os.nice(5)  # annotators' requests come first
-        threading.Thread(target=_leave_with_parent, daemon=True).start()
+        leave_with_parent()
     return work(job)
 
 
-def _leave_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def leave_with_parent() -> None:
+    """End this child process if its parent is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

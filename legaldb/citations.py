@@ -20,13 +20,17 @@ _BRANCH = rf"(?:[のノ]{KANJI}(?![一二三四五六七八九十百千部般定
 _ARTICLE = rf"第{KANJI}条{_BRANCH}|[同前次]条(?![例約件])|前{KANJI}条"
 _PARAGRAPH = rf"第{KANJI}項|[同前次]項|前(?:{KANJI}|各)項"
 _ITEM = rf"第{KANJI}号{_BRANCH}|[同前次]号|前(?:{KANJI}|各)号"
-_DETAIL = r"ただし書|但書|本文|[前後]段|各号(?:列記以外の部分)?|[イロハニホヘトチリヌルヲワカヨタレソツネナラム](?![ァ-ー])"
+_DETAIL = (
+    r"ただし書|但書|本文|[前後]段|各号(?:列記以外の部分)?|[イロハニホヘトチリヌルヲワカヨタレソツネナラム](?![ァ-ー])"
+)
 _TOKEN = re.compile(
     rf"(?=[（）第同前次附])(?:(?P<open>（)(?P<number>(?:明治|大正|昭和|平成|令和)[^（）。]{{3,200}}?号(?=[）。、]))?|(?P<close>）)|"
     rf"(?=(?:附則)?(?:{_ARTICLE}|{_PARAGRAPH}|{_ITEM}))(?P<supplement>附則)?"
     rf"(?P<article>{_ARTICLE})?(?P<paragraph>{_PARAGRAPH})?(?P<item>{_ITEM})?(?P<detail>{_DETAIL})?)"
 )
-_JOINT = re.compile(r"(?:まで)?(?:[、・]|及び|並びに|又は|若しくは|[ァ-ン](?![ァ-ー])|ただし書|[前後]段|まで|から|乃至){1,12}")
+_JOINT = re.compile(
+    r"(?:まで)?(?:[、・]|及び|並びに|又は|若しくは|[ァ-ン](?![ァ-ー])|ただし書|[前後]段|まで|から|乃至){1,12}"
+)
 _ALIAS = re.compile(r"(?:[^（）。「]{0,200}。)?以下[^（）。「]{0,120}「([^「」]{1,60})」と(?:いう|略)")
 _NAME = re.compile(r"[一-鿿々ァ-ー]{1,60}$")
 # The end of a title with kana in it. Where such a title starts, only the catalogue can tell.
@@ -196,7 +200,9 @@ class _Reader:
         if ends_range and self.found[clause.row].cited == place.law:
             self.found[clause.row] = self.found[clause.row]._replace(end=token.end(), through=place.path)
         else:
-            clause.row = self.add(Citation(position, start, token.end(), place.law, place.path, "", token["detail"] or ""))
+            clause.row = self.add(
+                Citation(position, start, token.end(), place.law, place.path, "", token["detail"] or "")
+            )
         clause.place, clause.end, clause.named_at = place, token.end(), -1
 
     def add(self, citation: Citation) -> int:

@@ -6,13 +6,15 @@ columns, a line for each subitem, list entry or table row, and a tab between tab
 
 import re
 from datetime import date
+from typing import NamedTuple
 
+from django.utils.translation import gettext_noop
 from lxml import etree
 from lxml.etree import _Element as Element
 
 from legaldb.law_numbers import parse_law_number
 from legaldb.numerals import NUMERAL, to_num, to_printed
-from legaldb.values import Document, InputError, Level, Provision
+from legaldb.values import InputError, Level, Provision
 
 MAX_PROVISIONS = 1 << 20
 FIGURE = "〔図〕"
@@ -37,30 +39,43 @@ _RUN_IN = {"ArticleTitle", "ParagraphNum", "ItemTitle", "RemarksLabel", "Column"
 _INLINE = {"Sentence", "Ruby", "Sup", "Sub", "Line", "QuoteStruct", "ArithFormula"}
 _APPENDIX_NUMBER = re.compile(rf"第?{NUMERAL}号?(?:様式|書式)?(?:[のノ―－‐-]{NUMERAL}号?)*")
 _LAYOUT = re.compile(r"[ \t]*\n[ \t\n]*")
+_ENCODING_ERRORS = (etree.ErrorTypes.ERR_INVALID_ENCODING, etree.ErrorTypes.ERR_UNSUPPORTED_ENCODING)
 _SPACE = " \t\r\n"
 
 
-def read_law(xml: bytes) -> Document:
-    """The law in this XML. It has no id, and its date is that of its last amendment: e-Gov puts both in the file name."""
+class LawText(NamedTuple):
+    """What the XML holds. The law's id and the text's enforcement date are only in the file name."""
+
+    title: str
+    number: str
+    last_amended: date
+    provisions: list[Provision]
+
+
+def read_law(xml: bytes) -> LawText:
     root = _parse(xml)
     law = root if root.tag == "Law" else root.find("law_full_text/Law")
     if law is None:
-        raise InputError(f"not e-Gov law XML: the root element is <{root.tag}>, not <Law>")
+        raise InputError(gettext_noop("not e-Gov law XML: the root element is <%(tag)s>, not <Law>"), tag=root.tag)
     body = law.find("LawBody")
     if body is None or body.find("MainProvision") is None:
-        raise InputError(f"line {law.sourceline}: <Law> has no <LawBody> with a <MainProvision>")
+        raise InputError(
+            gettext_noop("line %(line)s: <Law> has no <LawBody> with a <MainProvision>"), line=law.sourceline
+        )
     etree.strip_elements(law, "Rt", with_tail=False)
     number = _child_text(law, "LawNum")
     title = _child_text(body, "LawTitle") or number
     if not title:
-        raise InputError(f"line {body.sourceline}: the law has neither <LawTitle> nor <LawNum>")
+        raise InputError(
+            gettext_noop("line %(line)s: the law has neither <LawTitle> nor <LawNum>"), line=body.sourceline
+        )
     tree = _Tree()
     tree.add_law(body, title)
     if len(tree.provisions) > MAX_PROVISIONS:
-        raise InputError(f"more than {MAX_PROVISIONS:,} provisions")
+        raise InputError(gettext_noop("more than %(limit)s provisions"), limit=MAX_PROVISIONS)
     numbers = (number, *(supplement.get("AmendLawNum", "") for supplement in body.iterchildren("SupplProvision")))
     dates = [parsed.promulgated for parsed in map(parse_law_number, numbers) if parsed]
-    return Document("", title, number, tree.provisions, max(dates, default=date.min))
+    return LawText(title, number, max(dates, default=date.min), tree.provisions)
 
 
 def _parse(xml: bytes) -> Element:
@@ -68,9 +83,15 @@ def _parse(xml: bytes) -> Element:
     try:
         root = etree.fromstring(xml, parser)
     except etree.XMLSyntaxError as error:
-        raise InputError(f"line {error.lineno or 1}: not well-formed XML: {error.msg}") from None
+        if error.code in _ENCODING_ERRORS:
+            message = gettext_noop(
+                "line %(line)s: the file is not in the encoding that it declares; save it as UTF-8 (%(cause)s)"
+            )
+        else:
+            message = gettext_noop("line %(line)s: not well-formed XML: %(cause)s")
+        raise InputError(message, line=error.lineno or 1, cause=error.msg) from None
     if root.getroottree().docinfo.internalDTD is not None:
-        raise InputError("it has a <!DOCTYPE>, which law XML never has; entities are not expanded")
+        raise InputError(gettext_noop("it has a <!DOCTYPE>, which law XML never has; entities are not expanded"))
     return root
 
 

@@ -15,15 +15,16 @@ import orjson
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 from filelock import FileLock
 
 from legaldb import linking, search_index, values
 from legaldb.bulk import Progress, batches, in_parallel, insert_rows, no_progress
 from legaldb.egov_xml import read_law
-from legaldb.law_files import LawFile, Problem, Revision, count_law_files, law_files
+from legaldb.law_files import LawFile, Revision, count_law_files, law_files
 from legaldb.law_numbers import SAMPLE_IDS, parse_law_number
 from legaldb.models import Law, Provision, Version, provision_id
-from legaldb.values import InputError
+from legaldb.values import InputError, Problem
 
 _BATCH_BYTES = 3 << 20
 
@@ -75,13 +76,12 @@ def catch_up(progress: Progress = no_progress) -> None:
         search_index.synchronise(progress)
 
 
+@transaction.atomic
 def remove_laws(law_ids: Iterable[str]) -> None:
-    with corpus_lock():
-        with transaction.atomic():
-            for law in Law.objects.filter(id__in=law_ids):
-                linking.announce(law)
-                law.delete()
-        catch_up()
+    """Search never shows them again; the next `catch_up` drops them from its index."""
+    for law in Law.objects.filter(id__in=law_ids):
+        linking.change_current(law, None, law.title)
+        law.delete()
 
 
 def _file_digest(file: LawFile) -> str:
@@ -107,11 +107,11 @@ def _parse(files: list[LawFile]) -> list[_Parsed | Problem]:
         try:
             law = read_law(file.xml)
         except InputError as error:
-            results.append(Problem(file.name, str(error)))
+            results.append(Problem.of(file.name, error))
             continue
         rows: list[tuple[object, ...]] = list(map(tuple, law.provisions))
         digests = _file_digest(file), blake2b(orjson.dumps(rows), digest_size=16).hexdigest()
-        results.append(_Parsed(file.name, file.revision, law.title, law.number, law.enforced_on or date.min, rows, *digests))
+        results.append(_Parsed(file.name, file.revision, law.title, law.number, law.last_amended, rows, *digests))
     return results
 
 
@@ -122,7 +122,7 @@ def _store(parsed: _Parsed | Problem, report: ImportReport) -> None:
     try:
         law = _law_of(parsed, report)
     except InputError as error:
-        report.problems.append(Problem(parsed.name, str(error)))
+        report.problems.append(Problem.of(parsed.name, error))
         return
     day = parsed.revision.enforced_on
     if law.versions.filter(text_digest=parsed.text_digest, **({"enforced_on": day} if day else {})).exists():
@@ -154,8 +154,11 @@ def _law_of(parsed: _Parsed, report: ImportReport) -> Law:
             return same[0]
         law_id = (number and number.likely_id()) or ""
         if not law_id or Law.objects.filter(id=law_id).exists():
-            raise InputError("its law id is neither in the file name nor implied by its number; name it <law id>.xml")
-        report.notes.append(Problem(parsed.name, f"no law id in the file name; {law_id} was worked out from its number"))
+            raise InputError(
+                gettext_noop("its law id is neither in the file name nor implied by its number; name it <law id>.xml")
+            )
+        note = gettext_noop("no law id in the file name; %(id)s was worked out from its number")
+        report.notes.append(Problem(parsed.name, note, {"id": law_id}))
     guessed = not parsed.revision.law_id
     details = {"title": parsed.title, "number": parsed.number, "number_key": key, "id_guessed": guessed}
     law, _ = Law.objects.get_or_create(id=law_id, defaults=details | {"sample": law_id in SAMPLE_IDS})

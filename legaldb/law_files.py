@@ -12,8 +12,10 @@ from datetime import date
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from django.utils.translation import gettext_noop
+
 from legaldb.law_numbers import LAW_ID
-from legaldb.values import InputError
+from legaldb.values import InputError, Problem
 
 MAX_FILE_BYTES = 64 << 20  # the largest real law is 17 MB
 MAX_ARCHIVE_BYTES = 16 << 30  # e-Gov's full zip unpacks to 3.6 GB
@@ -24,7 +26,16 @@ _ARCHIVE_SUFFIXES = (".zip", *_TAR_SUFFIXES)
 SUFFIXES = (".xml", *_ARCHIVE_SUFFIXES)
 _REVISION = re.compile(rf"(?<![0-9A-Z])({LAW_ID})(?![0-9A-Z])(?:_(\d{{8}})(?:_([0-9A-Z]{{15}}))?)?")
 # RuntimeError is what zipfile raises for a password or an unknown compression method.
-_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+)
 
 
 @dataclass(frozen=True)
@@ -53,29 +64,23 @@ class LawFile:
         return Revision(found[1], day, found[3] or "")
 
 
-@dataclass(frozen=True)
-class Problem:
-    name: str
-    reason: str
-
-
 def law_files(paths: Iterable[Path]) -> Iterator[LawFile | Problem]:
     for path in _on_disk(paths):
         name = _printable(str(path))
         try:
             if not path.exists():
-                raise InputError("no such file or folder")
+                raise InputError(gettext_noop("no such file or folder"))
             if path.is_dir():
-                raise InputError("the folder holds no XML file or archive")
+                raise InputError(gettext_noop("the folder holds no XML file or archive"))
             if name.lower().endswith(_ARCHIVE_SUFFIXES):
                 yield from _in_archive(path, name)
             else:
                 with path.open("rb") as stream:
                     yield _read(name, path.stat().st_size, stream)
         except InputError as error:
-            yield Problem(name, str(error))
+            yield Problem.of(name, error)
         except _DAMAGE as error:
-            yield Problem(name, f"cannot be read: {error}")
+            yield _unreadable(name, error)
 
 
 def count_law_files(paths: Iterable[Path]) -> int | None:
@@ -102,6 +107,10 @@ def _wanted(name: str) -> bool:
     return name.lower().endswith(SUFFIXES) and not name.rpartition("/")[2].startswith("._")
 
 
+def _unreadable(name: str, error: Exception) -> Problem:
+    return Problem(name, gettext_noop("cannot be read: %(cause)s"), {"cause": str(error)})
+
+
 def _printable(name: str) -> str:
     return name.encode(errors="replace").decode().replace("\\", "/")
 
@@ -112,7 +121,7 @@ def _in_archive(path: Path, name: str) -> Iterator[LawFile | Problem]:
         empty = False
         yield found
     if empty:
-        raise InputError("the archive holds no XML file")
+        raise InputError(gettext_noop("the archive holds no XML file"))
 
 
 def _in_zip(path: Path, name: str) -> Iterator[LawFile | Problem]:
@@ -126,7 +135,7 @@ def _in_zip(path: Path, name: str) -> Iterator[LawFile | Problem]:
                     with archive.open(member) as stream:
                         found = _read(member_name, member.file_size, stream)
                 except _DAMAGE as error:
-                    found = Problem(member_name, f"cannot be read: {error}")
+                    found = _unreadable(member_name, error)
                 yield found
 
 
@@ -142,14 +151,18 @@ def _in_tar(path: Path, name: str) -> Iterator[LawFile | Problem]:
 
 def _check_archive(members: int, unpacked: int) -> None:
     if members > MAX_MEMBERS:
-        raise InputError(f"the archive has more than {MAX_MEMBERS:,} entries")
+        raise InputError(gettext_noop("the archive has more than %(limit)s entries"), limit=f"{MAX_MEMBERS:,}")
     if unpacked > MAX_ARCHIVE_BYTES:
-        raise InputError(f"the archive unpacks to more than {MAX_ARCHIVE_BYTES >> 30} GB")
+        raise InputError(gettext_noop("the archive unpacks to more than %(limit)s GB"), limit=MAX_ARCHIVE_BYTES >> 30)
 
 
 def _read(name: str, size: int, stream: IO[bytes]) -> LawFile | Problem:
     if name.lower().endswith(_ARCHIVE_SUFFIXES):
-        return Problem(name, "an archive inside an archive is not opened; unpack the outer one first")
+        return Problem(name, gettext_noop("an archive inside an archive is not opened; unpack the outer one first"))
     if size > MAX_FILE_BYTES or len(xml := stream.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
-        return Problem(name, f"larger than the limit of {MAX_FILE_BYTES >> 20} MB for one law")
+        return Problem(
+            name,
+            gettext_noop("larger than the limit of %(limit)s MB for one law"),
+            {"limit": str(MAX_FILE_BYTES >> 20)},
+        )
     return LawFile(name, xml)

@@ -35,5 +35,7 @@ def to_printed(num: str, unit: str) -> str:
     if ":" in num:
         first, _, last = num.partition(":")
         return f"{to_printed(first, unit)}から{to_printed(last, unit)}まで"
-    main, *branches = (number2kanji(int(part)) if part.isdecimal() and len(part) < 9 else part for part in num.split("_"))
+    main, *branches = (
+        number2kanji(int(part)) if part.isdecimal() and len(part) < 9 else part for part in num.split("_")
+    )
     return "の".join((f"第{main}{unit}", *branches))

@@ -23,12 +23,20 @@ _LOCATOR = re.compile(
 )
 _APPENDIX = re.compile(rf"(?:別表|別記様式|様式)(?:第?(?P<number>{NUMERAL}号?{_BRANCHES}))?$")
 # 法, 令 and 規則 name the members of a family from within it.
-_SHORT_NAMES = {"法": ("法", "法律"), "令": ("令",), "政令": ("令",), "規則": ("規則", "省令"), "省令": ("規則", "省令")}
+_SHORT_NAMES = {
+    "法": ("法", "法律"),
+    "令": ("令",),
+    "政令": ("令",),
+    "規則": ("規則", "省令"),
+    "省令": ("規則", "省令"),
+}
 
 
 def search(query: str, sample: bool = False, near: Sequence[str] = (), limit: int = 10) -> list[Passage]:
     """The best provisions for a query. `near` lists the laws to prefer, such as a law's own orders."""
-    query = "".join(char for char in query[:MAX_QUERY] if unicodedata.category(char) not in ("Cc", "Cs") or char.isspace())
+    query = "".join(
+        char for char in query[:MAX_QUERY] if unicodedata.category(char) not in ("Cc", "Cs") or char.isspace()
+    )
     typed = "".join(unicodedata.normalize("NFKC", query).split())
     if not typed:
         return []

@@ -15,7 +15,9 @@ _COLUMNS = ", ".join(f'"{name}"' for name in Provision._fields)
 
 def provisions_between(first_id: int, last_id: int) -> list[Provision]:
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {_COLUMNS} FROM legaldb_provision WHERE id BETWEEN %s AND %s ORDER BY id", [first_id, last_id])
+        cursor.execute(
+            f"SELECT {_COLUMNS} FROM legaldb_provision WHERE id BETWEEN %s AND %s ORDER BY id", [first_id, last_id]
+        )
         return list(map(Provision._make, cursor.fetchall()))
 
 
@@ -51,6 +53,10 @@ class Passage:
     def citation(self) -> str:
         """As editors write it: 離島航路整備法施行規則第四条."""
         return self.law_title + self.provision.label
+
+    @property
+    def version_id(self) -> int:
+        return self.id >> models.POSITION_BITS
 
     @property
     def position(self) -> int:

@@ -1,7 +1,6 @@
 """Plain values that describe a law. They need neither Django nor a database."""
 
 from dataclasses import dataclass, field
-from datetime import date
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -60,7 +59,6 @@ class Document:
     title: str
     number: str
     provisions: list[Provision] = field(repr=False)
-    enforced_on: date | None = None
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -75,4 +73,24 @@ class Document:
 
 
 class InputError(Exception):
-    """Input that cannot be used. The message names the cause for the person who supplied it."""
+    """Input that cannot be used. Its message is kept apart from the details, so that a page can translate it."""
+
+    def __init__(self, message: str, **details: object) -> None:
+        super().__init__(message % details)
+        self.message, self.details = message, {name: str(value) for name, value in details.items()}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What was wrong with one file or line, while the rest went on."""
+
+    where: str
+    message: str
+    details: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, where: str, error: InputError) -> "Problem":
+        return cls(where, error.message, error.details)
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message % self.details}"

@@ -56,7 +56,13 @@ def fit_chooser(
 
 
 def fit_classifier(
-    rows: Floats, labels: Sequence[bool], names: Sequence[str], directions: Mapping[str, int], rounds: int, seed: int, **changes: Any
+    rows: Floats,
+    labels: Sequence[bool],
+    names: Sequence[str],
+    directions: Mapping[str, int],
+    rounds: int,
+    seed: int,
+    **changes: Any,
 ) -> xgboost.Booster:
     prior = (sum(labels) + 0.5) / (len(labels) + 1)
     settings = _settings(names, directions, seed, objective="binary:logistic", base_score=prior, **changes)

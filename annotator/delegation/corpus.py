@@ -27,7 +27,9 @@ class StoredCorpus:
                 [cited, self.sample],
             )
             rows = cursor.fetchall()
-        return [LowerLaw(row[0], row[1], values.Basis._make(row[2:])) for row in rows if instrument_class(row[0]) != "act"]
+        return [
+            LowerLaw(row[0], row[1], values.Basis._make(row[2:])) for row in rows if instrument_class(row[0]) != "act"
+        ]
 
     def citations(self, law_id: str, cited: str) -> list[values.Citation]:
         return store.load_citations(law_id, cited)
@@ -41,7 +43,9 @@ class StoredCorpus:
     def amender(self, number: str) -> str:
         parsed = parse_law_number(number)
         key = parsed.key if parsed else number
-        return Law.objects.in_use().filter(number_key=key, sample=self.sample).values_list("id", flat=True).last() or key
+        return (
+            Law.objects.in_use().filter(number_key=key, sample=self.sample).values_list("id", flat=True).last() or key
+        )
 
     def similar(self, text: str, instrument_class: str | None, limit: int) -> list[Hit]:
         tags = ["sample" if self.sample else "real", "main", f"class:{instrument_class or 'ministerial'}"]

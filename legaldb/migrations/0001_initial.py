@@ -5,90 +5,118 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='Law',
+            name="Law",
             fields=[
-                ('id', models.CharField(max_length=40, primary_key=True, serialize=False)),
-                ('title', models.TextField()),
-                ('number', models.TextField()),
-                ('number_key', models.TextField(db_index=True)),
-                ('sample', models.BooleanField(default=False)),
-                ('id_guessed', models.BooleanField(default=False)),
-                ('linked', models.BooleanField(default=False)),
-                ('family_revision', models.PositiveIntegerField(default=0)),
+                ("id", models.CharField(max_length=40, primary_key=True, serialize=False)),
+                ("title", models.TextField()),
+                ("number", models.TextField()),
+                ("number_key", models.TextField(db_index=True)),
+                ("sample", models.BooleanField(default=False)),
+                ("id_guessed", models.BooleanField(default=False)),
+                ("linked", models.BooleanField(default=False)),
+                ("family_revision", models.PositiveIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
-            name='Basis',
+            name="Basis",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('cited', models.TextField(db_index=True)),
-                ('by_title', models.BooleanField()),
-                ('by_enactment', models.BooleanField()),
-                ('by_alias', models.BooleanField()),
-                ('citations', models.PositiveIntegerField()),
-                ('answers', models.PositiveIntegerField()),
-                ('law', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='bases', to='legaldb.law')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("cited", models.TextField(db_index=True)),
+                ("by_title", models.BooleanField()),
+                ("by_enactment", models.BooleanField()),
+                ("by_alias", models.BooleanField()),
+                ("citations", models.PositiveIntegerField()),
+                ("answers", models.PositiveIntegerField()),
+                (
+                    "law",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="bases", to="legaldb.law"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Version',
+            name="Version",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('title', models.TextField()),
-                ('enforced_on', models.DateField()),
-                ('amended_by', models.CharField(max_length=15)),
-                ('file_digest', models.CharField(max_length=32)),
-                ('text_digest', models.CharField(max_length=32)),
-                ('imported_at', models.DateTimeField(auto_now_add=True)),
-                ('law', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='legaldb.law')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("title", models.TextField()),
+                ("enforced_on", models.DateField()),
+                ("amended_by", models.CharField(max_length=15)),
+                ("file_digest", models.CharField(max_length=32)),
+                ("text_digest", models.CharField(max_length=32)),
+                ("imported_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "law",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="legaldb.law"
+                    ),
+                ),
             ],
         ),
         migrations.AddField(
-            model_name='law',
-            name='current',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='legaldb.version'),
+            model_name="law",
+            name="current",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="legaldb.version"
+            ),
         ),
         migrations.CreateModel(
-            name='Citation',
+            name="Citation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('position', models.PositiveIntegerField()),
-                ('start', models.PositiveIntegerField()),
-                ('end', models.PositiveIntegerField()),
-                ('cited', models.TextField()),
-                ('path', models.TextField()),
-                ('through', models.TextField()),
-                ('detail', models.TextField()),
-                ('law', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='citations', to='legaldb.law')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("position", models.PositiveIntegerField()),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("cited", models.TextField()),
+                ("path", models.TextField()),
+                ("through", models.TextField()),
+                ("detail", models.TextField()),
+                (
+                    "law",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="citations",
+                        to="legaldb.law",
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(fields=['law', 'cited'], name='citation_between')],
+                "indexes": [models.Index(fields=["law", "cited"], name="citation_between")],
             },
         ),
         migrations.CreateModel(
-            name='Provision',
+            name="Provision",
             fields=[
-                ('id', models.BigIntegerField(primary_key=True, serialize=False)),
-                ('path', models.TextField()),
-                ('level', models.CharField(max_length=10)),
-                ('number', models.TextField()),
-                ('label', models.TextField()),
-                ('heading', models.TextField()),
-                ('text', models.TextField()),
-                ('size', models.PositiveIntegerField()),
-                ('version', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='provisions', to='legaldb.version')),
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("path", models.TextField()),
+                ("level", models.CharField(max_length=10)),
+                ("number", models.TextField()),
+                ("label", models.TextField()),
+                ("heading", models.TextField()),
+                ("text", models.TextField()),
+                ("size", models.PositiveIntegerField()),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="provisions",
+                        to="legaldb.version",
+                    ),
+                ),
             ],
             options={
-                'indexes': [models.Index(condition=models.Q(('level', 'supplement')), fields=['path'], name='supplement_path')],
-                'constraints': [models.UniqueConstraint(fields=('version', 'path'), name='provision_path')],
+                "indexes": [
+                    models.Index(condition=models.Q(("level", "supplement")), fields=["path"], name="supplement_path")
+                ],
+                "constraints": [models.UniqueConstraint(fields=("version", "path"), name="provision_path")],
             },
         ),
     ]

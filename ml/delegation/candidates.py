@@ -14,7 +14,18 @@ from ml.delegation.query import Form, Query
 
 _ASPECTS = ("context", "matter", "heading", "division")
 # The (aspect of the keyword, view of the article) pairs whose cosines are evidence, and their rough weights.
-_COSINES = {(0, 0): 1.0, (0, 1): 0.6, (0, 2): 0.6, (1, 0): 0.5, (1, 1): 0.5, (1, 2): 0.7, (2, 2): 0.5, (2, 0): 0.3, (3, 3): 0.15, (3, 2): 0.1}
+_COSINES = {
+    (0, 0): 1.0,
+    (0, 1): 0.6,
+    (0, 2): 0.6,
+    (1, 0): 0.5,
+    (1, 1): 0.5,
+    (1, 2): 0.7,
+    (2, 2): 0.5,
+    (2, 0): 0.3,
+    (3, 3): 0.15,
+    (3, 2): 0.1,
+}
 _ROWS, _COLUMNS = (list(axis) for axis in zip(*_COSINES, strict=True))
 _WEIGHTS = np.array(list(_COSINES.values()), np.float32)
 _MOST_CITING, _MOST_SIMILAR, _MOST_IN_PLACE, _MOST_LAWS = 14, 12, 5, 4
@@ -88,7 +99,9 @@ def _cosines(family: Family, pool: Pool, queries: list[Query]) -> Iterator[Float
         for query in chunk:
             article = outline.article_of[query.position]
             texts += (query.context, query.matter, outline.headings[article], outline.divisions[article])
-        yield from pool.similarities(vectorise(texts, family.library.idf)).reshape(len(chunk), len(_ASPECTS), -1, len(VIEWS))
+        yield from pool.similarities(vectorise(texts, family.library.idf)).reshape(
+            len(chunk), len(_ASPECTS), -1, len(VIEWS)
+        )
 
 
 def _shortlist(family: Family, pool: Pool, query: Query, cosines: Floats, cite: bool) -> Shortlist:
@@ -118,7 +131,9 @@ def _shortlist(family: Family, pool: Pool, query: Query, cosines: Floats, cite: 
     title_merit = cosines[0, pool.starts[1:] - 1, 0] + cosines[1, pool.starts[1:] - 1, 0]
     fronts = np.array([row[LAW_FEATURES.index("enactment_reach")] for row in law_rows])
     own = np.array([row[LAW_FEATURES.index("is_own_order")] for row in law_rows])
-    slots += [int(pool.starts[index + 1]) - 1 for index in _best(title_merit + ties / 20 + fronts / 6 + own, _MOST_LAWS)]
+    slots += [
+        int(pool.starts[index + 1]) - 1 for index in _best(title_merit + ties / 20 + fronts / 6 + own, _MOST_LAWS)
+    ]
 
     chosen = np.array(slots)
     owners = pool.owners[chosen]
@@ -141,8 +156,12 @@ def _shortlist(family: Family, pool: Pool, query: Query, cosines: Floats, cite: 
         for slot, candidate in zip(slots, candidates, strict=True)
     ]
     features = np.full((len(slots) + 1, len(FEATURES)), np.nan, np.float32)
-    features[:, : len(KEYWORD_FEATURES)] = _keyword_features(family, pool, query, best_weight, best_similarity, len(strong))
-    features[:-1, len(KEYWORD_FEATURES) :] = np.hstack([np.array(law_rows)[owners], article_rows, np.array(citation_rows)])
+    features[:, : len(KEYWORD_FEATURES)] = _keyword_features(
+        family, pool, query, best_weight, best_similarity, len(strong)
+    )
+    features[:-1, len(KEYWORD_FEATURES) :] = np.hstack(
+        [np.array(law_rows)[owners], article_rows, np.array(citation_rows)]
+    )
     return Shortlist(query, candidates, features)
 
 
@@ -170,7 +189,9 @@ def _citing_slots(pool: Pool, query: Query, here: int) -> dict[int, list[tuple[M
     return found
 
 
-def _keyword_features(family: Family, pool: Pool, query: Query, weight: float, similarity: float, citers: int) -> list[float]:
+def _keyword_features(
+    family: Family, pool: Pool, query: Query, weight: float, similarity: float, citers: int
+) -> list[float]:
     outline, provision = family.outline, query.source.provisions[query.position]
     here = outline.article_of[query.position]
     paragraphs = outline.paragraphs(here)
@@ -201,7 +222,11 @@ def _law_features(
     for index, member in enumerate(pool.members):
         basis, document = member.basis, member.order.document
         article_path = query.source.provisions[0].path + query.path.partition("-p")[0]
-        front = [(reach(c, query), c.start) for c in member.front if c.through or c.path.startswith(article_path)] if cite else []
+        front = (
+            [(reach(c, query), c.start) for c in member.front if c.through or c.path.startswith(article_path)]
+            if cite
+            else []
+        )
         neighbours = sum(here + step in member.by_source_article for step in (-3, -2, -1, 1, 2, 3))
         rows.append([
             pool.fits[index], basis.by_title, document.title in (stem + "施行令", stem + "施行規則", stem + "施行細則"),
@@ -218,7 +243,13 @@ def _year(law_id: str) -> int:
 
 
 def _citation_features(
-    query: Query, candidate: Candidate, slot: int, weights: dict[int, float], ranked: list[float], strong: list[int], cite: bool
+    query: Query,
+    candidate: Candidate,
+    slot: int,
+    weights: dict[int, float],
+    ranked: list[float],
+    strong: list[int],
+    cite: bool,
 ) -> list[float]:
     member, article = candidate.member, candidate.article
     best = candidate.matches[0][0] if candidate.matches else NO_MATCH

@@ -55,7 +55,9 @@ class Pool:
             self.parts = np.concatenate([np.append(member.order.parts, 3) for member in self.members])
             self.anchors = np.concatenate([np.append(member.anchors, np.nan) for member in self.members])
             self.anchor_before = np.concatenate([_last_before(np.append(m.anchors, np.nan)) for m in self.members])
-            self.anchor_after = np.concatenate([_last_before(np.append(m.anchors, np.nan)[::-1])[::-1] for m in self.members])
+            self.anchor_after = np.concatenate(
+                [_last_before(np.append(m.anchors, np.nan)[::-1])[::-1] for m in self.members]
+            )
 
     def similarities(self, queries: sparse.csr_array) -> Floats:
         """Cosines by query row, slot and view."""
@@ -129,7 +131,9 @@ class Family:
     def _strangers(self, query: Query, cited: str, known: set[str]) -> list[Member]:
         source = self.outline.document
         hits = self.library.corpus.similar(source.title + query.context[:300], wanted_class(query.words), 12)
-        law_ids = [law for law in dict.fromkeys(hit.law_id for hit in hits) if law not in known and law != source.law_id]
+        law_ids = [
+            law for law in dict.fromkeys(hit.law_id for hit in hits) if law not in known and law != source.law_id
+        ]
         basis = Basis(cited, False, False, False, 0, 0)
         members: list[Member] = []
         for law_id in law_ids:

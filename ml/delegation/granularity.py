@@ -7,13 +7,15 @@ import numpy as np
 
 from legaldb.values import Level
 from ml.bigrams import Floats
-from ml.delegation.candidates import Candidate
+from ml.delegation.candidates import Candidate, Shortlist
 from ml.delegation.matching import NO_MATCH, Match, Reach, reach
 from ml.delegation.orders import Use
 from ml.delegation.query import Query
 
 _MOST_PARAGRAPHS = 12
-_REFERS_BACK = re.compile(r"[^。]{0,40}?(?:前[一二三四五六各]?項|(?<![条号一二三四五六七八九十法令])第[一二三四五六七八九十]+項)")
+_REFERS_BACK = re.compile(
+    r"[^。]{0,40}?(?:前[一二三四五六各]?項|(?<![条号一二三四五六七八九十法令])第[一二三四五六七八九十]+項)"
+)
 _PAIRS = re.compile(r"(?=([ァ-ー一-鿿]{2}))")
 
 FEATURES = (
@@ -43,7 +45,8 @@ class _Paragraph:
     matter: float
 
 
-def options(query: Query, candidate: Candidate) -> Options:
+def options(shortlist: Shortlist, row: int) -> Options:
+    query, candidate = shortlist.query, shortlist.candidates[row]
     order = candidate.member.order
     provisions = order.document.provisions
     positions = order.paragraphs(candidate.article) if candidate.article >= 0 else []
@@ -72,7 +75,7 @@ def options(query: Query, candidate: Candidate) -> Options:
         sum(p.match.reach >= Reach.ABOVE and (p.match.lead < 0 or p.match.detail < 0) for p in paragraphs),
     ]  # fmt: skip
 
-    def row(level: int, index: int, fits: Match) -> list[float]:
+    def describe(level: int, index: int, fits: Match) -> list[float]:
         paragraph = paragraphs[index]
         following = index + 1 < len(paragraphs) and paragraphs[index + 1].refers_back
         return [
@@ -81,23 +84,34 @@ def options(query: Query, candidate: Candidate) -> Options:
             paragraph.matter, paragraph.matter - top_matter, provisions[paragraph.position].size > 0,
         ]  # fmt: skip
 
-    offered = {candidate.position: row(0, paragraphs.index(best), best.match)}
+    offered = {candidate.position: describe(0, paragraphs.index(best), best.match)}
     if len(positions) > 1:
-        likely = sorted(range(len(paragraphs)), key=lambda index: -paragraphs[index].match.weight - paragraphs[index].overlap)
-        offered |= {paragraphs[index].position: row(1, index, paragraphs[index].match) for index in sorted(likely[:_MOST_PARAGRAPHS])}
-    offered |= {position: row(2, paragraphs.index(best), fits) for fits, position in items}
+        likely = sorted(
+            range(len(paragraphs)), key=lambda index: -paragraphs[index].match.weight - paragraphs[index].overlap
+        )
+        offered |= {
+            paragraphs[index].position: describe(1, index, paragraphs[index].match)
+            for index in sorted(likely[:_MOST_PARAGRAPHS])
+        }
+    offered |= {position: describe(2, paragraphs.index(best), fits) for fits, position in items}
     return Options(list(offered), np.array(list(offered.values()), np.float32))
 
 
 def _read(query: Query, candidate: Candidate, position: int, context: set[str], matter: set[str]) -> _Paragraph:
     member = candidate.member
     provision = member.order.document.provisions[position]
-    inside = (fits for fits, reading in candidate.matches if 0 <= reading.citation.position - position <= provision.size)
+    inside = (
+        fits for fits, reading in candidate.matches if 0 <= reading.citation.position - position <= provision.size
+    )
     foreign, same_article = 0, False
     for citation in member.by_article.get(candidate.article, []):
         if citation.position == position:
             reading, near = member.reading(citation), reach(citation, query)
-            if near < Reach.BELOW and not reading.in_brackets and (reading.opens or (reading.instrument and reading.topic)):
+            if (
+                near < Reach.BELOW
+                and not reading.in_brackets
+                and (reading.opens or (reading.instrument and reading.topic))
+            ):
                 foreign, same_article = max(foreign, 1 + bool(reading.instrument)), same_article or near > Reach.NONE
             elif near >= Reach.BELOW and reading.opens:
                 foreign = 0
@@ -105,4 +119,12 @@ def _read(query: Query, candidate: Candidate, position: int, context: set[str], 
     pairs = set(_PAIRS.findall(provision.text, 0, 200))
     overlap = len(pairs & context) / (len(pairs) * len(context) + 1) ** 0.5
     refers_back = _REFERS_BACK.match(provision.text) is not None
-    return _Paragraph(position, next(inside, NO_MATCH), foreign, same_article, refers_back, overlap, len(pairs & matter) / (len(matter) + 1))
+    return _Paragraph(
+        position,
+        next(inside, NO_MATCH),
+        foreign,
+        same_article,
+        refers_back,
+        overlap,
+        len(pairs & matter) / (len(matter) + 1),
+    )

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from legaldb.law_numbers import instrument_class
+from legaldb.values import Document, Level
 from ml.delegation.instruments import MINISTRY, RULE_MAKER, wanted_class
 
 
@@ -40,8 +41,12 @@ _DELEGATES = re.compile(
     r"(?:(?P<plain>(?:で|の|(?<=[政省府]令)に|により|によ[つっ]て|をも[つっ]て、?)(?:これを|別に)?(?:定め|指定(?=す|し)))"
     r"|ヲ以テ|ノ定ム|に委任|で(?![あなはもきの]))"
 )
-_SPOKEN_OF = re.compile(r"(?:られ|た|ようと|(?:る|する)?(?:こと|もの)とされ|るに当た|る?べき|が|の|を|に[よ従]|て[いあ])")
-_LAYS_DOWN = re.compile(r"(?!規定され)[^。]{0,600}?(?:定め(?:る|を|なけ|、)|指定す|できる|設け|規定する(?:。|こと|もの))")
+_SPOKEN_OF = re.compile(
+    r"(?:られ|た|ようと|(?:る|する)?(?:こと|もの)とされ|るに当た|る?べき|が|の|を|に[よ従]|て[いあ])"
+)
+_LAYS_DOWN = re.compile(
+    r"(?!規定され)[^。]{0,600}?(?:定め(?:る|を|なけ|、)|指定す|できる|設け|規定する(?:。|こと|もの))"
+)
 _NOTICE = re.compile(
     rf"(?:(?:{_AUTHORITY}){_BRACKETS}?(?:及び|、))*(?:{_AUTHORITY}){_BRACKETS}?"
     r"(?:の|が(?:[^、。「」はが令則]{1,40}?(?:協議して|協議の上|勘案して|考慮して|聴いて|経て|ごとに|応じて?|により|として|ついて))?)"
@@ -65,17 +70,33 @@ def find_keywords(text: str, law_id: str) -> list[Keyword]:
         found += (Keyword(*match.span(), KeywordKind.NOTICE) for match in _NOTICE.finditer(text))
     kept: list[Keyword] = []
     for keyword in sorted(found):
-        if not (kept and keyword.start < kept[-1].end) and not _is_echo(text, keyword) and not _is_quoted(text, keyword):
+        if (
+            not (kept and keyword.start < kept[-1].end)
+            and not _is_echo(text, keyword)
+            and not _is_quoted(text, keyword)
+        ):
             kept.append(keyword)
     return kept
 
 
-def guess_kind(words: str) -> KeywordKind:
-    """The kind of a span that an annotator marked."""
-    if words.endswith(("定め", "定める", "指定", "公示")):
+def law_keywords(document: Document) -> dict[int, list[Keyword]]:
+    """The keywords of each paragraph and item that has any, by position."""
+    found = (
+        (position, find_keywords(provision.text, document.law_id))
+        for position, provision in enumerate(document.provisions)
+        if provision.level in (Level.PARAGRAPH, Level.ITEM)
+    )
+    return {position: keywords for position, keywords in found if keywords}
+
+
+def guess_kind(words: str, verdict: str = "") -> KeywordKind:
+    """The kind of a span that an annotator marked: by its words or, failing those, by what they said of it."""
+    if words.endswith(("定め", "定める", "指定", "公示")) and not INSTRUMENT.search(words):
         return KeywordKind.NOTICE
     match = INSTRUMENT.search(words)
-    return KeywordKind(match.lastgroup) if match and match.lastgroup else KeywordKind.ORDER
+    if match and match.lastgroup:
+        return KeywordKind(match.lastgroup)
+    return {"local": KeywordKind.ORDINANCE, "outside": KeywordKind.NOTICE}.get(verdict, KeywordKind.ORDER)
 
 
 def _instruments(text: str, law_id: str) -> Iterator[Keyword]:

@@ -29,7 +29,9 @@ def reach(citation: Citation, query: Query) -> Reach:
         only = cited == path or cited + "-p2" not in query.source.positions
         return Reach.EXACT if only else Reach.ABOVE
     if citation.through:
-        first, own, last = ([(step[0], addresses.order(step)) for step in p.split("-")] for p in (cited, path, citation.through))
+        first, own, last = (
+            [(step[0], addresses.order(step)) for step in p.split("-")] for p in (cited, path, citation.through)
+        )
         if cited[0] == path[0] and first <= own and own[: len(last)] <= last:
             return Reach.RANGE
     if not cited:
@@ -62,7 +64,9 @@ def _affinity(query: Query, reading: Reading) -> float:
     if reading.instrument:
         said = reading.before + reading.after[:20]
         return min(after, 6) + min(before, 12) / 2 + _overlap(query.before[-20:], said) + 4 * _detail(query, reading)
-    return 2 * (query.form == Form.MANNER) + 2 * _overlap(query.after[:60], reading.follows) + 4 * _detail(query, reading)
+    return (
+        2 * (query.form == Form.MANNER) + 2 * _overlap(query.after[:60], reading.follows) + 4 * _detail(query, reading)
+    )
 
 
 def _detail(query: Query, reading: Reading) -> int:
@@ -105,7 +109,13 @@ def match(query: Query, reading: Reading, citing_path: str) -> Match:
     before, after = agreement(query, reading)
     same = 0
     if reading.instrument:
-        same = 2 if reading.instrument == query.words else 1 if wanted_class(reading.instrument) == wanted_class(query.words) else -1
+        same = (
+            2
+            if reading.instrument == query.words
+            else 1
+            if wanted_class(reading.instrument) == wanted_class(query.words)
+            else -1
+        )
     whole_noun = after > 0 and reading.after[after : after + 1] in ("は", "、", "及", "に", "と", "") or after >= 6
     others = [_affinity(rival, reading) for rival in query.rivals[:12] if rival is not query]
     lead = _affinity(query, reading) - max(others) if others else 10

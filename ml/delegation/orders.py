@@ -124,7 +124,11 @@ def read_citation(document: Document, citation: Citation) -> Reading:
     echo = next((m for m in INSTRUMENT.finditer(follows, 0, 220) if _DELEGATED.match(follows, m.end())), None)
     gap = follows[: echo.start()] if echo else ""
     if echo and use > Use.OTHER and "は、" not in gap and not re.search("[条項号](?:の|に規定する)$", gap):
-        use = Use.ECHO if gap in ("の", "ノ", "に規定する", "の規定により", "の規定による", "の規定に基づき") else Use.DISTANT_ECHO
+        use = (
+            Use.ECHO
+            if gap in ("の", "ノ", "に規定する", "の規定により", "の規定による", "の規定に基づき")
+            else Use.DISTANT_ECHO
+        )
         instrument = echo[0]
         before, after = wording(follows, *echo.span())
     if text.rfind("「", 0, citation.start) > text.rfind("」", 0, citation.start):
@@ -132,16 +136,35 @@ def read_citation(document: Document, citation: Citation) -> Reading:
     said = after if instrument else follows
     topic = re.match(r"[^、]{0,60}(?:は|には|については)(?:、|$)", said) is not None
     end = citation.end
-    if use == Use.ECHO and (shown := re.compile(re.escape(instrument) + r"[での]定める[一-鿿]{0,8}").search(text, end, end + 120)):
+    if use == Use.ECHO and (
+        shown := re.compile(re.escape(instrument) + r"[での]定める[一-鿿]{0,8}").search(text, end, end + 120)
+    ):
         end = shown.end()
     opens = len(_LISTED.sub("", lead)) < 12 and not text[: citation.start].count("\n")
     inside = first > max(0, citation.end - 201)
-    listed = bool(listing and listing.end() > 3) or lead.endswith(("、", "及び", "又は", "並びに", "若しくは")) and not opens
-    return Reading(citation, use, end, instrument, before, after, follows[:60], opens and not inside, topic, inside, lead.endswith(("準用する", "適用する", "適用される")), listed)
+    listed = (
+        bool(listing and listing.end() > 3) or lead.endswith(("、", "及び", "又は", "並びに", "若しくは")) and not opens
+    )
+    return Reading(
+        citation,
+        use,
+        end,
+        instrument,
+        before,
+        after,
+        follows[:60],
+        opens and not inside,
+        topic,
+        inside,
+        lead.endswith(("準用する", "適用する", "適用される")),
+        listed,
+    )
 
 
 def _use(follows: str) -> Use:
-    if follows.startswith(("において準用", "の規定により読み替え", "において読み替え", "中「", "の規定の適用", "の規定を準用")):
+    if follows.startswith(
+        ("において準用", "の規定により読み替え", "において読み替え", "中「", "の規定の適用", "の規定を準用")
+    ):
         return Use.APPLIED
     if follows.startswith(("の規定によ", "の規定に基", "ノ規定ニ")):
         return Use.UNDER

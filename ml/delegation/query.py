@@ -11,7 +11,9 @@ from ml.delegation.keywords import Keyword
 _BRACKET = re.compile("[（）]")
 _VERB = re.compile(r"(?:又は[^、。]{0,20}?)?[での](?:これを|別に)?(?:定め|指定す)る?")
 _SUBITEM = re.compile(r"\n([イ-ン])　[^\n]*(?:\n[^イ-ン\n][^\n]*)*$")
-_GENERAL = re.compile(r"(?:この|本)(?:法律?|政令)(?:の規定)?[のをノヲ](?:実施|施行)(?:する|スル)?(?:の?ため|に[関つ]|ニ)")
+_GENERAL = re.compile(
+    r"(?:この|本)(?:法律?|政令)(?:の規定)?[のをノヲ](?:実施|施行)(?:する|スル)?(?:の?ため|に[関つ]|ニ)"
+)
 _CLAUSE_BREAK = re.compile(r"[。\n\t「]|ほか、|外、|ただし、")
 BLANK = "\x7f"
 
@@ -115,7 +117,9 @@ def make_queries(source: Document, position: int, keywords: list[Keyword]) -> li
         words = text[start:end]
         inside = first > max(0, start - 300)
         same = rivals.setdefault(words, [])
-        query = Query(source, position, keyword, words, before, after, _form(before, after), _detail(text, start), inside, same)
+        query = Query(
+            source, position, keyword, words, before, after, _form(before, after), _detail(text, start), inside, same
+        )
         same.append(query)
         queries.append(query)
     return queries

@@ -1,0 +1,81 @@
+"""Keywords that an annotator marks by hand."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotator.amendments import is_current
+from annotator.decisions import Request, lock_task, overlapping, record
+from annotator.delegation import active_model
+from annotator.delegation.preannotation import KIND, Row, store_suggestions, with_span
+from annotator.errors import ConflictError, RefusedError
+from annotator.models import Action, Decision, State, Task, placement
+from legaldb.models import Law
+from legaldb.store import Passage, find_passages, load_document
+from legaldb.values import Level
+from ml.delegation.keywords import find_keywords
+
+MAX_KEYWORD = 200
+
+
+def mark_keyword(request: Request, source: str, start: int, end: int, quote: str) -> Decision:
+    """Add a keyword or, if the span overlaps one, move that one's span. Either way it is ranked at once."""
+    passage = source_passage(source)
+    if not 0 <= start < end <= len(passage.provision.text) or passage.provision.text[start:end] != quote:
+        raise RefusedError(_("The words 「%(quote)s」 are not at that place in the provision.") % {"quote": quote[:40]})
+    start, quote = start + len(quote) - len(quote.lstrip()), quote.strip()
+    end = start + len(quote)
+    if not 0 < len(quote) <= MAX_KEYWORD:
+        raise RefusedError(_("A keyword has from 1 to %(limit)s characters.") % {"limit": MAX_KEYWORD})
+    law = Law.objects.get(id=passage.law_id)
+    row = _rank(law, passage, start, end)  # before the transaction, so that nobody waits for it
+
+    with transaction.atomic():
+        earlier, fields = request.replay(passage.address, start, end)
+        if earlier:
+            return earlier
+        if Law.objects.select_for_update().get(id=law.id).current_id != passage.version_id:
+            raise ConflictError(_("This keyword is gone: its provision has been amended or removed."))
+        others = [task for task in overlapping(KIND, passage.address, start, end) if is_current(task)]
+        if len(others) > 1:
+            raise RefusedError(_("These words are part of another keyword."))
+        if others:
+            task = lock_task(others[0].id, request.user)
+            if (task.start, task.end) == (start, end):
+                raise RefusedError(_("These words are a keyword already."))
+        else:
+            task = new_task(law, passage, start, end)
+        store_suggestions([(task.id, row)])
+        changes = {"state": State.OPEN, "start": start, "end": end, "quote": quote}
+        return record(task, Action.RESPAN if others else Action.ADD, changes, **fields)
+
+
+def source_passage(address: str) -> Passage:
+    passage = find_passages([address]).get(address)
+    if not passage:
+        raise RefusedError(_("There is no provision %(address)s.") % {"address": address})
+    if passage.provision.level not in (Level.PARAGRAPH, Level.ITEM):
+        raise RefusedError(_("A keyword's source must be a paragraph or an item."))
+    return passage
+
+
+def new_task(law: Law, passage: Passage, start: int, end: int, **changes: str) -> Task:
+    """It starts retired, which is where undoing its first decision puts it back."""
+    return Task.objects.create(
+        kind=KIND,
+        law=law,
+        version_id=passage.version_id,
+        source=passage.address,
+        position=passage.position,
+        start=start,
+        end=end,
+        quote=passage.provision.text[start:end],
+        state=State.RETIRED,
+        **placement(law, passage.provision.path) | changes,
+    )
+
+
+def _rank(law: Law, passage: Passage, start: int, end: int) -> Row:
+    document, text = load_document(law), passage.provision.text
+    keywords = with_span(find_keywords(text, law.id), start, end, text[start:end])
+    proposals = active_model.suggester(law.sample).suggest(document, {passage.position: keywords})
+    return Row.of(document, next(proposal for proposal in proposals if proposal.keyword.start == start))
