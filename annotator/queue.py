@@ -79,6 +79,6 @@ class Tally:
 
 
 def tally(tasks: TaskQuerySet) -> Tally:
-    counts = dict(tasks.order_by().values_list("state").annotate(Count("*")))
+    counts = dict(tasks.order_by().values_list("state").annotate(count=Count("*")))
     counts.pop(State.RETIRED, None)
     return Tally(**counts)

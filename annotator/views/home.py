@@ -47,7 +47,7 @@ def home(request: HttpRequest) -> HttpResponse:
     shown = Law.objects.in_bulk(list(page))
     tallies: dict[str, Tally] = defaultdict(Tally)
     for law_id, state, count in (
-        Task.objects.live().filter(law__in=shown, queue=Queue.MAIN).values_list("law", "state").annotate(Count("*"))
+        Task.objects.live().filter(law__in=shown, queue=Queue.MAIN).values_list("law", "state").annotate(count=Count("*"))
     ):
         setattr(tallies[law_id], state, count)
     context = {
