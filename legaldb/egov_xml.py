@@ -12,8 +12,9 @@ from django.utils.translation import gettext_noop
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from legaldb.appendices import appendix_key, appendix_name
 from legaldb.law_numbers import parse_law_number
-from legaldb.numerals import NUMERAL, to_num, to_printed
+from legaldb.numerals import to_num, to_printed
 from legaldb.values import InputError, Level, Provision
 
 MAX_PROVISIONS = 1 << 20
@@ -37,8 +38,10 @@ _RUN_IN = {"ArticleTitle", "ParagraphNum", "ItemTitle", "RemarksLabel", "Column"
     f"Subitem{depth}Title" for depth in range(1, 11)
 }
 _INLINE = {"Sentence", "Ruby", "Sup", "Sub", "Line", "QuoteStruct", "ArithFormula"}
-_APPENDIX_NUMBER = re.compile(rf"第?{NUMERAL}号?(?:様式|書式)?(?:[のノ―－‐-]{NUMERAL}号?)*")
-_LAYOUT = re.compile(r"[ \t]*\n[ \t\n]*")
+# Read where their parent is. The table of contents only repeats the headings.
+_HEADINGS = {"LawTitle", "TOC", "SupplProvisionLabel"} | {division + "Title" for division in _DIVISIONS}
+_STRUCTURE = {"MainProvision", "SupplProvision", "Preamble", *_DIVISIONS, *_APPENDICES, *_NUMBERED, *_HEADINGS}
+_LAYOUT = re.compile(r"(?<![ \t])[ \t]*\n[ \t\n]*")  # the look-behind keeps long runs of spaces linear
 _ENCODING_ERRORS = (etree.ErrorTypes.ERR_INVALID_ENCODING, etree.ErrorTypes.ERR_UNSUPPORTED_ENCODING)
 _SPACE = " \t\r\n"
 
@@ -126,6 +129,11 @@ def _text(element: Element) -> str:
     return "".join(parts)
 
 
+def _loose_lines(element: Element) -> list[str]:
+    """Text that stands in no provision: enacting clauses, and whatever else a file puts between the articles."""
+    return [text for child in element if child.tag not in _STRUCTURE and (text := _text(child))]
+
+
 class _Tree:
     """Walks only the law's own structure, so articles quoted in amendments or tables stay text."""
 
@@ -134,8 +142,8 @@ class _Tree:
         self.uses: dict[str, int] = {}
 
     def add_law(self, body: Element, title: str) -> None:
-        enactment = [_text(statement) for statement in body.iterchildren("EnactStatement")]
-        self.provisions.append(Provision("", Level.LAW, "", "", "", "\n".join([title, *enactment]), 0))
+        front = [line for part in (body, *body.iterchildren("MainProvision")) for line in _loose_lines(part)]
+        self.provisions.append(Provision("", Level.LAW, "", "", "", "\n".join([title, *front]), 0))
         self.add_children(body, "", "", "")
         self.close(0)
 
@@ -143,7 +151,7 @@ class _Tree:
         """`home` and `label` are the prefixes that a supplementary provision gives to what is in it."""
         sole = len(element.findall("Paragraph")) == 1
         for ordinal, child in enumerate(element, 1):
-            tag = child.tag
+            tag = str(child.tag)
             if tag in _NUMBERED:
                 self.add_numbered(child, home, label, "", sole, ordinal)
             elif tag == "MainProvision":
@@ -151,7 +159,8 @@ class _Tree:
             elif tag in _DIVISIONS:
                 step = outline + _num(child, ordinal)
                 title = _child_text(child, tag + "Title")
-                position, _ = self.open(f"{home}h{step}", Level.DIVISION, title, label + title, "", "")
+                text = "\n".join(_loose_lines(child))
+                position, _ = self.open(f"{home}h{step}", Level.DIVISION, title, label + title, "", text)
                 self.add_children(child, home, label, step + ".")
                 self.close(position)
             elif tag == "SupplProvision":
@@ -167,28 +176,27 @@ class _Tree:
         path = number.supplement_path if number else f"s0_{to_num(amender)}" if amender else "s0"
         label = f"附則（{amender}）" if amender else "附則"
         printed = label + ("抄" if element.get("Extract") == "true" else "")
-        position, path = self.open(path, Level.SUPPLEMENT, printed, label, "", "")
+        position, path = self.open(path, Level.SUPPLEMENT, printed, label, "", "\n".join(_loose_lines(element)))
         self.add_children(element, path + "-", label, "")
         self.close(position)
 
     def add_appendix(self, element: Element, home: str, label: str) -> None:
+        tag = str(element.tag)
         title = related = ""
         lines = []
         for child in element:
-            if not title and child.tag in (element.tag + "Title", "ArithFormulaNum"):
+            if not title and child.tag in (tag + "Title", "ArithFormulaNum"):
                 title = _text(child)
             elif not related and child.tag == "RelatedArticleNum":
                 related = _text(child)
             elif text := _text(child):
                 lines.append(text)
-        # Num is mostly absent or a mere count; the printed number is what survives amendments.
-        name = re.split("[（(　]", title + "（", maxsplit=1)[0] or title
-        number = _APPENDIX_NUMBER.search(name[:60])
-        path = home + _APPENDICES[element.tag] + (to_num(number[0]) if number else "")
+        name = appendix_name(title)
+        path = home + _APPENDICES[tag] + appendix_key(name)
         self.open(path, Level.APPENDIX, title, label + (name or "別表"), related, "\n".join(lines))
 
     def add_numbered(self, element: Element, home: str, label: str, heading: str, sole: bool, ordinal: int) -> None:
-        tag = element.tag
+        tag = str(element.tag)
         letter, unit = _NUMBERED[tag]
         num = _num(element, ordinal)
         printed = ""
