@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
+from legaldb.addresses import order
 from legaldb.law_numbers import parse_law_number
 from legaldb.numerals import KANJI, to_num
-from legaldb.values import Basis, Citation, Document, Level
+from legaldb.values import Basis, Citation, Document, Level, cited_title
 
 _BRANCH = rf"(?:[のノ]{KANJI}(?![一二三四五六七八九十百千部般定年月日倍分]|以[上下内]の))*"
 _ARTICLE = rf"第{KANJI}条{_BRANCH}|[同前次]条(?![例約件])|前{KANJI}条"
 _PARAGRAPH = rf"第{KANJI}項|[同前次]項|前(?:{KANJI}|各)項"
-_ITEM = rf"第{KANJI}号{_BRANCH}|[同前次]号|前(?:{KANJI}|各)号"
+_ITEM = rf"第{KANJI}号(?!(?:の{KANJI})*[様書]式){_BRANCH}|[同前次]号|前(?:{KANJI}|各)号"
 _DETAIL = (
     r"ただし書|但書|本文|[前後]段|各号(?:列記以外の部分)?|[イロハニホヘトチリヌルヲワカヨタレソツネナラム](?![ァ-ー])"
 )
@@ -32,6 +33,7 @@ _JOINT = re.compile(
     r"(?:まで)?(?:[、・]|及び|並びに|又は|若しくは|[ァ-ン](?![ァ-ー])|ただし書|[前後]段|まで|から|乃至){1,12}"
 )
 _ALIAS = re.compile(r"(?:[^（）。「]{0,200}。)?以下[^（）。「]{0,120}「([^「」]{1,60})」と(?:いう|略)")
+_ERA = re.compile("明治|大正|昭和|平成|令和")
 _NAME = re.compile(r"[一-鿿々ァ-ー]{1,60}$")
 # The end of a title with kana in it. Where such a title starts, only the catalogue can tell.
 _LONG_NAME = re.compile(r"[^、。「」（）\s]{0,14}(?:する|定める|ための)[一-鿿]{2,9}$")
@@ -39,8 +41,12 @@ _NAME_ENDINGS = frozenset("法律令則程約例示定置")
 _TITLE_NOUNS = ("法律", "政令", "省令", "内閣府令", "命令", "規則", "特別措置法", "臨時措置法")
 _SAME_LAW = re.compile(r"同(?:法律?|[政省府勅]?令|規則|施行令|施行規則)$")
 # Kanji that end the word before a law's name without being part of the name: その他民法, 第三条中民法.
-_WORD_ENDINGS = frozenset("他中該上後前新等条項号時際間日来降当額者合び")
+_WORD_ENDINGS = frozenset("他中該上後前新等条項号時際間日来降当額者合び表")
 _ANSWER = re.compile(r"(?:（[^（）]{0,300}）)?(?:の|に規定する)[^。、（]{0,40}?(?:令|規則)[での]定め")
+# The laws of Okinawa before its reversion share their titles with Japan's.
+_RYUKYU_NUMBER = re.compile(r"（千九百[一二三四五六七八九十]+年(?:立法|規則)第")
+_OKINAWAN = "沖縄の"
+_APPLIES = re.compile("において(?:読み替えて)?準用する(?!場合)")
 _PLAIN_ALIASES = {"法", "令", "施行令", "政令"}
 _OWN = ""  # stands for the citing law itself
 
@@ -50,7 +56,8 @@ class Catalogue:
 
     def __init__(self, titles: Mapping[str, str], numbers: Mapping[str, str]) -> None:
         self.titles, self.numbers = titles, numbers
-        self._search = AhoCorasick(list(titles) or ["\0"], matchkind=MatchKind.LeftmostLongest)
+        self.ids = {*titles.values(), *numbers.values()}
+        self._search = AhoCorasick(list(titles), matchkind=MatchKind.LeftmostLongest)
         self._by_ending: dict[str, set[int]] = {}
         for title in titles:
             self._by_ending.setdefault(title[-5:], set()).add(len(title))
@@ -90,6 +97,22 @@ class _Clause:
     named_at: int = -1  # where its name began, if it was a bare law
     row: int = -1  # its row among the citations found
     outer: _Place | None = None  # what the brackets qualify: 法第五条（第二項を除く。）
+    host: _Place | None = None  # what applies the law being listed: 法第五条において準用する会社法第九条
+
+    def follow(self, text: str, start: int) -> None:
+        """A law is named at `start`."""
+        if self.place and _APPLIES.fullmatch(text, self.end, start):
+            self.host = self.host or self.place
+        else:
+            self.host = None
+
+    def resumes_host(self, text: str, token: re.Match[str]) -> bool:
+        """A list leaves the applied law where its numbers go back, or where an entry applies something in turn."""
+        if not (self.host and self.place and token["article"] and not token["supplement"]):
+            return False
+        number = order(to_num(token["article"]))
+        goes_back = not self.place.supplement and number < order(self.place.article)
+        return number >= order(self.host.article) and (goes_back or bool(_APPLIES.match(text, token.end())))
 
 
 @dataclass
@@ -101,6 +124,7 @@ class _Reader:
     plain: set[str] = field(default_factory=set)  # laws called just 法 or 令
     recent: dict[str, _Place] = field(default_factory=dict)  # what 同条, 同項 and 同号 mean now
     recent_laws: dict[bool, str] = field(default_factory=dict)  # what 同法 (True) and 同令 mean now
+    named_in: dict[bool, int] = field(default_factory=dict)  # the provision that last named such a law
 
     def read(self) -> None:
         self.read_front()
@@ -117,8 +141,9 @@ class _Reader:
 
     def read_front(self) -> None:
         """A title or enacting clause names its parent act with no article or number to mark the spot."""
-        text, title = self.document.provisions[0].text, self.document.title
-        hidden = text.replace(title, "\0" + title[1:-1] + "\0")  # or the longest match would be its own title
+        text, title = self.document.provisions[0].text, cited_title(self.document.title)
+        masked = f"\0{title[1:-1]}\0"[: len(title)]  # or the longest match would be its own title
+        hidden = text.replace(title, masked)
         parents = {*self.catalogue.titles_in(hidden), *self.catalogue.titles_in(title[:-1])}
         for start, end in sorted(parents):
             law = self.catalogue.titles[text[start:end]]
@@ -154,7 +179,9 @@ class _Reader:
             return
         alias = _ALIAS.match(text, at + 1)
         law, start = self.name_ending_at(text, at)
-        if number and not _is_former(text, start):
+        if _RYUKYU_NUMBER.match(text, at):
+            law = _OKINAWAN + text[start:at]
+        elif number and not _is_former(text, start):
             known = self.catalogue.numbers.get(number.key)
             if law != known and start < at and len(name := text[start:at]) > 2:
                 self.aliases[name] = known or number.key  # a former title, or a law that is not imported
@@ -166,7 +193,8 @@ class _Reader:
             self.aliases[alias[1]] = law
             if alias[1] in _PLAIN_ALIASES:
                 self.plain.add(law)
-        self.recent_laws[text[at - 1 : at] in "法律"] = law
+        self.recall(position, text[start:at], law)
+        clause.follow(text, start)
         clause.place, clause.end, clause.named_at = _Place(law), at, start
         clause.row = self.add(Citation(position, start, token.end(), law, "", "", ""))
 
@@ -185,12 +213,19 @@ class _Reader:
                 start = self.found.pop().start  # the mention of the law becomes this citation
         elif at and text[at - 1] in _NAME_ENDINGS:
             law, start = self.name_ending_at(text, at)
+            if first == steps[2] and law not in self.catalogue.ids:
+                self.read_serial(position, text, start, token.end("item"), clause)
+                return
             base = _Place(law or text[max(0, at - 20) : at])
-            self.recent_laws[text[at - 1] in "法律"] = base.law
+            self.recall(position, text[start:at] or text[at - 1], base.law)
+            clause.follow(text, start)
+        elif joint and clause.host and clause.resumes_host(text, token):
+            base, clause.host = clause.host, None
         elif joint and clause.place:
             base = clause.place
         else:
             base = clause.outer if clause.outer and not steps[0] else _Place(_OWN)
+            clause.host = None
 
         place = _descend(base, bool(token["supplement"]), steps)
         for unit, step in zip("条項号", steps, strict=True):
@@ -204,6 +239,28 @@ class _Reader:
                 Citation(position, start, token.end(), place.law, place.path, "", token["detail"] or "")
             )
         clause.place, clause.end, clause.named_at = place, token.end(), -1
+
+    def read_serial(self, position: int, text: str, start: int, end: int, clause: _Clause) -> None:
+        """In 昭和六十年法律第三十四号 or 協定規則第百十号, what looks like an item is the instrument's own number."""
+        if start and _RYUKYU_NUMBER.match(text, start - 1):  # the title before it has been cited
+            return
+        name = text[start:end]
+        era = _ERA.search(name)
+        number = parse_law_number(name[era.start() :]) if era else None
+        law = self.aliases.get(name) or (self.catalogue.numbers.get(number.key, number.key) if number else name)
+        self.recall(position, name.rpartition("第")[0], law)
+        clause.place, clause.end, clause.named_at = _Place(law), end, start
+        clause.row = self.add(Citation(position, start, end, law, "", "", ""))
+
+    def recall(self, position: int, name: str, law: str) -> None:
+        """Drafters repeat a plain 法 or 令, so 同法 passes over it to a law named earlier in the same text."""
+        is_act = name[-1:] in "法律"
+        if name in ("法", "令"):
+            if self.named_in.get(is_act) == position:
+                return
+        elif not name.startswith("同"):
+            self.named_in[is_act] = position
+        self.recent_laws[is_act] = law
 
     def add(self, citation: Citation) -> int:
         if citation.cited in (_OWN, self.document.law_id):
@@ -221,9 +278,13 @@ class _Reader:
                 return self.recent_laws.get(same[0][1] == "法", same[0]), end - len(same[0])
             for cut in range(len(word) - len(title) + 1):
                 if word[cut:] in self.aliases and (not cut or word[cut - 1] in _WORD_ENDINGS):
-                    return self.aliases[word[cut:]], end - len(word) + cut
+                    start = end - len(word) + cut
+                    former = _is_former(text, start) and self.aliases[word[cut:]] in self.catalogue.ids
+                    return "旧" + word[cut:] if former else self.aliases[word[cut:]], start
         start = end - len(title)
         if title and (len(title) >= len(word) or word[-len(title) - 1] in _WORD_ENDINGS):
+            if text.endswith(_OKINAWAN, 0, start):
+                return _OKINAWAN + title, start
             return ("旧" + title if _is_former(text, start) else self.catalogue.titles[title]), start
         if text.endswith("この" + word, 0, end):
             return self.document.law_id, end - len(word)
@@ -255,7 +316,8 @@ def find_citations(document: Document, catalogue: Catalogue) -> tuple[list[Citat
     """Every citation of another law, and for each law cited, how much this one rests on it."""
     reader = _Reader(document, catalogue)
     reader.read()
-    citations = sorted(reader.found)
+    # 措置（以下「…措置」という。） looked like a law being named; it was one only if a provision of it is cited.
+    citations = sorted(c for c in reader.found if c.path or not c.cited.endswith(("置", "定")))
     counts = Counter(citation.cited for citation in citations)
     answers = Counter(c.cited for c in citations if _ANSWER.match(document.provisions[c.position].text, c.end))
     title = document.title

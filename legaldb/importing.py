@@ -33,6 +33,7 @@ _BATCH_BYTES = 3 << 20
 class ImportReport:
     imported: int = 0
     unchanged: int = 0
+    changed: bool = False  # the laws in use did; also where this run only finished a killed one
     problems: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
 
@@ -64,16 +65,21 @@ def import_laws(paths: Sequence[Path], progress: Progress = no_progress) -> Impo
                 for parsed in batch:
                     _store(parsed, report)
             progress("read", report.imported + report.unchanged + len(report.problems), total)
-        catch_up(progress)
+        if total and report.unchanged:  # files already stored never reach a batch
+            progress("read", total, total)
+        report.changed = catch_up(progress)
     return report
 
 
-def catch_up(progress: Progress = no_progress) -> None:
-    """Bring current versions, citations and the search index into line with the stored texts and today's date."""
+def catch_up(progress: Progress = no_progress) -> bool:
+    """Bring current versions, citations and the search index into line with the stored texts and today's date.
+
+    Says whether there was anything to do.
+    """
     with corpus_lock():
         _choose_current(timezone.localdate())
-        linking.link_waiting_laws(progress)
-        search_index.synchronise(progress)
+        linked = linking.link_waiting_laws(progress)
+        return search_index.synchronise(progress) or linked
 
 
 @transaction.atomic
@@ -125,9 +131,12 @@ def _store(parsed: _Parsed | Problem, report: ImportReport) -> None:
         report.problems.append(Problem.of(parsed.name, error))
         return
     day = parsed.revision.enforced_on
-    if law.versions.filter(text_digest=parsed.text_digest, **({"enforced_on": day} if day else {})).exists():
+    stated = {"enforced_on": day, "amended_by": parsed.revision.amended_by}
+    if law.versions.filter(text_digest=parsed.text_digest, **{name: v for name, v in stated.items() if v}).exists():
         report.unchanged += 1
         return
+    if parsed.title != law.title:  # has `_choose_current` announce the title, even if this text is not chosen
+        Law.objects.filter(id=law.id).update(linked=False)
     version = Version.objects.create(
         law=law,
         title=parsed.title,
@@ -151,6 +160,9 @@ def _law_of(parsed: _Parsed, report: ImportReport) -> Law:
         known = list(Law.objects.filter(number_key=key).order_by("id_guessed")) if key else []
         same = [law for law in known if law.title == parsed.title] or (known if len(known) == 1 else [])
         if same:
+            if not same[0].versions.filter(title=parsed.title).exists():
+                note = gettext_noop("no law id in the file name; taken by its number as a version of %(title)s")
+                report.notes.append(Problem(parsed.name, note, {"title": same[0].title}))
             return same[0]
         law_id = (number and number.likely_id()) or ""
         if not law_id or Law.objects.filter(id=law_id).exists():
@@ -173,6 +185,7 @@ def _choose_current(today: date) -> None:
     named = {law.number_key for law in laws.values() if not law.id_guessed}
     versions = Version.objects.order_by("law", "enforced_on", "amended_by", "id")
     changed = []
+    new_titles: dict[bool, set[str]] = {False: set(), True: set()}
     for law_id, group in groupby(versions.values_list("law", "enforced_on", "id", "title"), lambda row: row[0]):
         dated = list(group)
         _, _, version_id, title = [row for row in dated if row[1] <= max(today, dated[0][1])][-1]
@@ -181,6 +194,12 @@ def _choose_current(today: date) -> None:
         current = None if law.id_guessed and law.number_key in named else version_id
         if law.current_id != current:
             changed.append((law, current, title))
+        if current and not law.current_id:
+            new_titles[law.sample] |= {row[3] for row in dated}
+        elif current and (title != law.title or not law.linked):
+            new_titles[law.sample] |= {row[3] for row in dated} - {law.title}
+    for sample, titles in new_titles.items():
+        linking.announce_titles(titles, sample)
     for batch in batches(changed, 200):
         with transaction.atomic():
             for law, current, title in batch:

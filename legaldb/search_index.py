@@ -16,6 +16,7 @@ from legaldb.store import load_document
 from legaldb.values import Level
 
 _COMMIT_EVERY = 400_000  # provisions; a killed import loses no more than this
+_MAX_SINGLES = 3  # one-character words are slow to look up; the caller checks the rest in the text
 _FOLDED = {code + shift: chr(code).lower() for code in range(0x21, 0x7F) for shift in (0, 0xFEE0)}
 
 
@@ -61,8 +62,8 @@ def _tag(name: str) -> Query:
     return Query.term_query(_SCHEMA, "tags", name, "basic")
 
 
-def synchronise(progress: Progress) -> None:
-    """Index the current versions that are missing, and drop the rest."""
+def synchronise(progress: Progress) -> bool:
+    """Index the current versions that are missing, and drop the rest. Says whether there were any."""
     index = _index()
     index.reload()
     # The import time tells apart versions that got the same id in a restored or recreated database.
@@ -70,7 +71,7 @@ def synchronise(progress: Progress) -> None:
     current = {f"version:{law.current_id}:{law.current.imported_at}": law for law in laws if law.current}
     indexed = {tag for tag, _ in index.searcher().terms_with_prefix("tags", "version:", _tag("level:law"))}
     if indexed == current.keys():
-        return
+        return False
     writer = index.writer(heap_size=300_000_000, num_threads=min(settings.ININ_PROCESSES, 4))
     try:
         for tag in indexed - current.keys():
@@ -87,16 +88,19 @@ def synchronise(progress: Progress) -> None:
     finally:
         writer.wait_merging_threads()
     index.reload()
+    return True
 
 
 def _add_law(writer: tantivy.IndexWriter, law: Law, version_tag: str) -> int:
     provisions = load_document(law).provisions
     tags = [version_tag, "sample" if law.sample else "real", f"law:{law.id}", f"class:{instrument_class(law.id)}"]
+    last_heading = ""
     for id_, provision in enumerate(provisions, provision_id(law.current_id or 0)):
-        if provision.level == Level.ARTICLE or not provision.text:
+        if provision.level == Level.ARTICLE or not (provision.text or provision.level == Level.APPENDIX):
             continue
-        # An article's heading is found through its first paragraph, and an appendix's title through itself.
-        heading = provision.heading if provision.path.endswith("p1") or "-" not in provision.path else ""
+        # A heading is found through the first paragraph under it, and an appendix's title through itself.
+        first = provision.heading != last_heading or provision.path.endswith("p1") or provision.level == Level.APPENDIX
+        heading, last_heading = provision.heading if first else "", provision.heading
         title = provision.number if provision.level == Level.APPENDIX else ""
         part = "supplement" if provision.path.startswith("s") else "main"
         text = f"{title}{heading}\n{provision.text}\n"  # the last character needs a bigram to start, too
@@ -123,8 +127,8 @@ def _bigram(bigram: str) -> Query:
 def with_words(words: Sequence[str], tags: Iterable[str], limit: int) -> list[int]:
     """Ids of the provisions that have every bigram of every word, best first, main provisions ahead."""
     clauses = [(Occur.Must, _bigram(bigram)) for word in words for bigram in set(_BIGRAMS.analyze(word))]
-    if not clauses:  # single characters only: any bigram that starts with the first
-        clauses = [(Occur.Must, Query.regex_query(_SCHEMA, "text", f"\\x{{{ord(words[0][0]):x}}}(.|\\n)"))]
+    for char in sorted({word for word in words if len(word) == 1})[:_MAX_SINGLES]:  # any bigram that starts with it
+        clauses.append((Occur.Must, Query.regex_query(_SCHEMA, "text", f"\\x{{{ord(char):x}}}(.|\\n)")))
     return _run([*clauses, (Occur.Should, Query.const_score_query(_tag("main"), 10))], tags, limit)
 
 

@@ -28,6 +28,11 @@ class Provision(NamedTuple):
     size: int  # how many of the following provisions lie inside it
 
 
+def cited_title(title: str) -> str:
+    """e-Gov marks a law that it gives in extract with 抄, which is no part of the law's name."""
+    return title.removesuffix("　抄")
+
+
 class Citation(NamedTuple):
     """A mention of another law, or of a provision of one."""
 

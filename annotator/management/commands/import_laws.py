@@ -23,7 +23,7 @@ class Command(IninCommand):
         self.stdout.write(
             f"{report.imported:,} imported, {report.unchanged:,} unchanged, {len(report.problems):,} failed."
         )
-        if report.imported:
+        if report.changed:
             jobs.request_refresh()
             self.stdout.write("The server pre-annotates them in the background; suggest_delegations does it now.")
         self.report_problems(report.problems, "could not be imported")
