@@ -31,6 +31,7 @@ def order(step: str) -> tuple[int, ...]:
 
 def covers(merged: str, path: str) -> bool:
     """Whether a merged range such as a534:535, as laws keep for deleted articles, stands for this path."""
+    path = "-".join(path.split("-")[: merged.count("-") + 1])  # its paragraphs went with the article
     (home, _, step), (other_home, _, other_step) = merged.rpartition("-"), path.rpartition("-")
     first, _, last = step.partition(":")
     return (home, step[:1]) == (other_home, other_step[:1]) and order(first) <= order(other_step) <= order(last)

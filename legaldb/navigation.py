@@ -28,7 +28,7 @@ def siblings(passage: Passage) -> list[int]:
 
 
 def step(passage: Passage, move: str, towards: str = "") -> Passage | None:
-    """The target one step wider, narrower, before or after. Narrowing heads `towards` an address, if that lies inside."""
+    """The target one step wider, narrower, before or after. Narrowing heads `towards` an address inside it."""
     path = passage.provision.path
     if move == "wider":
         address = addresses.join(passage.law_id, addresses.parent(path))
@@ -38,11 +38,9 @@ def step(passage: Passage, move: str, towards: str = "") -> Passage | None:
             enumerate(provisions_between(passage.id + 1, passage.id + passage.provision.size), passage.id + 1)
         )
         law_id, wanted = addresses.split(towards)
-        numbered = [
-            (id_, p)
-            for id_, p in inside
-            if p.level != Level.DIVISION and not (p.level == Level.PARAGRAPH and p.size + 1 == len(inside) and path)
-        ]
+        if passage.provision.level == Level.ARTICLE and inside and inside[0][1].size + 1 == len(inside):
+            del inside[0]  # its only paragraph is the same target
+        numbered = [(id_, p) for id_, p in inside if p.level != Level.DIVISION]
         leading = [id_ for id_, p in numbered if law_id == passage.law_id and addresses.contains(p.path, wanted)]
         return next(iter(passages_by_id((leading or [id_ for id_, _p in numbered])[:1])), None)
     row = siblings(passage)
@@ -51,7 +49,7 @@ def step(passage: Passage, move: str, towards: str = "") -> Passage | None:
 
 
 def between(first: Passage, last: Passage, limit: int) -> list[Passage]:
-    """第三条から第八条まで: the run from one target to another, widened to articles unless they are siblings already."""
+    """第三条から第八条まで: the run from one target to another, widened until the two are siblings."""
     if first.law_id != last.law_id:
         return []
     while last.id not in (row := siblings(first)):

@@ -8,20 +8,16 @@ from django.db.models import Q
 from django.db.models.functions import Length
 
 from legaldb import addresses, search_index
-from legaldb.law_numbers import LAW_ID, parse_law_number
+from legaldb.law_numbers import LAW_ID
 from legaldb.models import Law, LawQuerySet, Provision
-from legaldb.numerals import NUMERAL, to_num
 from legaldb.search_index import fold, fold_query
 from legaldb.store import Passage, find_passage, passages_by_id
-from legaldb.values import Level
+from legaldb.typed_citations import read_citation, read_law_number
+from legaldb.values import Level, cited_title
 
 MAX_QUERY = 300
-_BRANCHES = rf"(?:[のノ_-]{NUMERAL})*"
-_LOCATOR = re.compile(
-    rf"(?P<supplement>[附付]則)?(?:第?(?P<a>{NUMERAL}(?:条{_BRANCHES}|(?:[のノ_-]{NUMERAL})+条)))??"
-    rf"(?:第?(?P<p>{NUMERAL})項)?(?:第?(?P<i>{NUMERAL}号{_BRANCHES}))?(?:[イ-ン]|ただし書き?|但書|本文|[前後]段|各号)?$"
-)
-_APPENDIX = re.compile(rf"(?:別表|別記様式|様式)(?:第?(?P<number>{NUMERAL}号?{_BRANCHES}))?$")
+_ADDRESS = re.compile(rf"(?P<address>{LAW_ID}(?:#.*)?)|https?://.*[/=](?P<linked>{LAW_ID}).*", re.IGNORECASE)
+_IS_NAME = re.compile("(?:法|法律|令|規則)$")
 # 法, 令 and 規則 name the members of a family from within it.
 _SHORT_NAMES = {
     "法": ("法", "法律"),
@@ -41,8 +37,8 @@ def search(query: str, sample: bool = False, near: Sequence[str] = (), limit: in
     if not typed:
         return []
     laws = Law.objects.in_use().filter(sample=sample)
-    if re.match(LAW_ID, typed.upper()):
-        passage = find_passage(typed)
+    if address := _ADDRESS.fullmatch(typed):
+        passage = find_passage(address["address"] or address["linked"])
         return [passage] if passage and passage.sample == sample else []
     found = _by_citation(typed, laws, near, limit) or _by_words(query.split(), laws, sample, near, limit)
     return list({passage.id: passage for passage in found}.values())[:limit]
@@ -55,7 +51,7 @@ def laws_called(name: str, laws: LawQuerySet) -> LawQuerySet:
     for word in name.split():
         wide = "".join(chr(ord(char) + 0xFEE0) if "!" <= char <= "~" else char for char in word)
         title &= Q(title__contains=word) | Q(title__contains=wide) | Q(title__contains=wide.upper())
-    number = parse_law_number("".join(name.split()))
+    number = read_law_number("".join(name.split()))
     exact = Q(number_key=number.key) if number else Q(id=name.strip().upper())
     return laws.filter(title | exact).order_by(Length("title"), "-id")
 
@@ -67,50 +63,72 @@ def _named_laws(name: str, laws: LawQuerySet, near: Sequence[str], limit: int) -
     if name in _SHORT_NAMES:
         return [law_id for law_id, title in nearby if title.endswith(_SHORT_NAMES[name])]
     matching = list(laws_called(name, laws).values_list("id", "title")[:limit])
-    exact = [law_id for law_id, title in matching if fold(title) == fold(name)]
+    if read_law_number(name):
+        return [law_id for law_id, _ in matching]
+    if _IS_NAME.search(name) and not any(cited_title(title).endswith(name) for _, title in matching):
+        matching = _abbreviated_as(name, laws, limit) + matching
+    exact = [law_id for law_id, title in matching if fold(cited_title(title)) == fold(name)]
     ending = [law_id for law_id, title in nearby if title.endswith(name)]
     return list(dict.fromkeys(exact + ending + [law_id for law_id, _ in matching]))
 
 
+def _abbreviated_as(name: str, laws: LawQuerySet, limit: int) -> list[tuple[str, str]]:
+    """労基法 and 個人情報保護法 are their titles with characters left out."""
+    titles = laws.filter(title__contains=name[0]).order_by(Length("title"), "-id").values_list("id", "title")
+    found = []
+    for law_id, title in titles:
+        rest = iter(title)
+        if cited_title(title).removesuffix("律").endswith(name.removesuffix("律")[-1]) and all(c in rest for c in name):
+            found.append((law_id, title))
+    return sorted(found, key=lambda law: law[1][0] != name[0])[:limit]
+
+
 def _by_citation(typed: str, laws: LawQuerySet, near: Sequence[str], limit: int) -> list[Passage]:
-    if parse_law_number(typed) and typed.endswith("号") and "条" not in typed:
-        name, path = typed, ""
-    elif appendix := _APPENDIX.search(typed):
-        name = typed[: appendix.start()]
-        path = ("t" if "別表" in appendix[0] else "f") + to_num(appendix["number"] or "")
-    elif (locator := _LOCATOR.search(typed)) and any(locator.groups()):
-        name = typed[: locator.start()]
-        steps = {"s": "0" if locator["supplement"] else ""} | {key: to_num(locator[key] or "") for key in "api"}
-        if steps["i"] and not steps["p"]:
-            steps["p"] = "1"
-        path = "-".join(letter + num for letter, num in steps.items() if num)
-    else:
+    cited = read_citation(typed)
+    if not cited:
         return []
-    name = re.sub(r"\((?:明治|大正|昭和|平成|令和)[^()]*\)$", "", name)
-    found = (find_passage(addresses.join(law_id, path)) for law_id in _named_laws(name, laws, near, limit)[: 2 * limit])
+    law_ids = _named_laws(cited.law, laws, near, limit)[: 2 * limit]
+    found = (_provision_at(law_id, path) for law_id in law_ids for path in cited.paths)
     return [passage for passage in found if passage]
+
+
+def _provision_at(law_id: str, path: str) -> Passage | None:
+    """別表第五 also finds 別表第五（一）."""
+    passage = find_passage(addresses.join(law_id, path))
+    if passage or not path.startswith(("t", "f")):
+        return passage
+    version = Law.objects.filter(id=law_id).values_list("current", flat=True).first() or 0
+    parts = Provision.objects.of_version(version).filter(path__startswith=path + ".")
+    return next(iter(passages_by_id(list(parts.values_list("id", flat=True)[:1]))), None)
 
 
 def _by_words(typed: list[str], laws: LawQuerySet, sample: bool, near: Sequence[str], limit: int) -> list[Passage]:
     words = [fold_query(word) for word in typed]
     scope = "sample" if sample else "real"
     found: list[Passage] = []
-    if len(words) > 1 and re.search("(?:法|法律|令|規則)$", words[0]):  # a law's name, then words to find in it
+    if len(words) > 1 and _IS_NAME.search(words[0]):  # a law's name, then words to find in it
         for law_id in _named_laws(typed[0], laws, near, 2)[:3]:
-            found += _containing(words[1:], [scope, f"law:{law_id}"], limit)
-    titled = laws_called(" ".join(typed), laws).values_list("current", "title")[:limit]
-    is_name = re.search("(?:法|法律|令|規則)$", words[-1])
+            found += _containing(typed[1:], [scope, f"law:{law_id}"], limit)
+    titled = list(laws_called(" ".join(typed), laws).values_list("current", "title")[:limit])
+    is_name = _IS_NAME.search(words[-1])
+    if is_name and len(words) == 1 and not titled:  # only the likeliest, since 計算方法 ends like a name too
+        likeliest = [law_id for law_id, title in _abbreviated_as(words[0], laws, 1) if title[0] == words[0][0]]
+        titled = list(laws.filter(id__in=likeliest).values_list("current", "title"))
     versions = [version for version, title in titled if is_name or fold(title) == words[0]]
     fronts = dict(Provision.objects.filter(version__in=versions, path="").values_list("version", "id"))
     found += passages_by_id([fronts[version] for version in versions])
     for law_id in near[:5]:
-        found += _containing(words, [scope, f"law:{law_id}"], limit // 2)
-    return found if len(found) >= 2 * limit else found + _containing(words, [scope], limit)
+        found += _containing(typed, [scope, f"law:{law_id}"], limit // 2)
+    return found if len(found) >= 2 * limit else found + _containing(typed, [scope], limit)
 
 
-def _containing(words: list[str], tags: list[str], limit: int) -> list[Passage]:
+def _containing(typed: list[str], tags: list[str], limit: int) -> list[Passage]:
     """The index only knows that each bigram occurs, so the words are checked in the text."""
-    ids = search_index.with_words(words, tags, 30 * limit)
+    words = [fold_query(word) for word in typed]
+    # The index holds ㎡ and Ⅱ as the law prints them, so they are looked up as typed as well.
+    spellings = dict.fromkeys((tuple(map(fold, typed)), tuple(words)))
+    hits = (id_ for spelling in spellings for id_ in search_index.with_words(spelling, tags, 30 * limit))
+    ids = list(dict.fromkeys(hits))
     found: list[Passage] = []
     for start in range(0, len(ids), 3 * limit):
         for passage in passages_by_id(ids[start : start + 3 * limit]):

@@ -8,7 +8,7 @@ from django.db import connection
 
 from legaldb import addresses, models
 from legaldb.bulk import batches
-from legaldb.values import Citation, Document, Level, Provision
+from legaldb.values import Citation, Document, Level, Provision, cited_title
 
 _COLUMNS = ", ".join(f'"{name}"' for name in Provision._fields)
 
@@ -52,7 +52,7 @@ class Passage:
     @property
     def citation(self) -> str:
         """As editors write it: 離島航路整備法施行規則第四条."""
-        return self.law_title + self.provision.label
+        return cited_title(self.law_title) + self.provision.label
 
     @property
     def version_id(self) -> int:
@@ -83,7 +83,10 @@ _PASSAGE = "p.id, l.id, l.title, l.number, l.sample, " + ", ".join(f'p."{name}"'
 def _passages(sql: str, parameters: list[str] | list[int]) -> list[Passage]:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
-        return [Passage(*row[:4], bool(row[4]), Provision._make(row[5:])) for row in cursor.fetchall()]  # type: ignore[call-arg]
+        return [
+            Passage(id_, law_id, title, number, bool(sample), Provision._make(provision))
+            for id_, law_id, title, number, sample, *provision in cursor.fetchall()
+        ]
 
 
 def find_passages(wanted: Iterable[str]) -> dict[str, Passage]:
@@ -114,7 +117,7 @@ def find_passage(address: str) -> Passage | None:
 
 def passages_by_id(ids: list[int]) -> list[Passage]:
     """In the order given, without those of superseded versions."""
-    found = {}
+    found: dict[int, Passage] = {}
     for batch in batches(ids, 800):
         sql = (
             f"SELECT {_PASSAGE} FROM legaldb_provision p CROSS JOIN legaldb_law l "
