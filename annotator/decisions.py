@@ -30,7 +30,7 @@ class Request:
     def replay(self, *asked: object) -> tuple[Decision | None, dict[str, Any]]:
         """The decision that this request has already made, if any; and the fields that record the request."""
         # Locking the user's row makes a twin request wait, and then find the first one's decision.
-        User.objects.select_for_update().filter(id=self.user.id).values_list("id").first()
+        User.objects.select_for_update(no_key=True).filter(id=self.user.id).values_list("id").first()
         digest = text_digest(orjson.dumps([self.user.id, *asked], option=orjson.OPT_SORT_KEYS).decode())
         earlier = Decision.objects.filter(request_id=self.id).first() if self.id else None
         if earlier and earlier.request_digest != digest:
@@ -60,7 +60,7 @@ def decide(
         raise ConflictError(_("This keyword has been decided since you opened it. Reload to see the decision."))
     if action == Action.FLAG and not comment.strip():
         raise RefusedError(_("Say in a comment why you are flagging it."))
-    suggestion = task.suggestions.filter(id=shown).first() if shown else None
+    suggestion = task.suggestions.filter(id=shown, start=task.start, end=task.end).first() if shown else None
     if action == Action.ANSWER and answer is None and not (suggestion := suggestion if shown else task.suggestion()):
         raise ConflictError(_("That suggestion is no longer there. Fetch the task again, or give an answer."))
     changes: dict[str, Any] = {"state": _STATES[action]}
@@ -96,7 +96,11 @@ def undo(request: Request) -> Decision:
     start, end = last.before["start"], last.before["end"]
     if last.action == Action.RESPAN and overlapping(task.kind, task.source, start, end).exclude(id=task.id).exists():
         raise ConflictError(_("These words are part of another keyword."))
-    return record(task, Action.UNDO, last.before, undoes=last, **fields)
+    decision = record(task, Action.UNDO, last.before, undoes=last, **fields)
+    if task.gold_id:  # the state that came back may be older than an amendment of the answer's targets
+        kinds()[task.kind].follow_amendments()
+        task.refresh_from_db()
+    return decision
 
 
 def lock_task(task_id: int, user: User | None) -> Task:
@@ -125,6 +129,6 @@ def record(task: Task, action: Action, changes: dict[str, Any], **fields: Any) -
         setattr(task, name, value)
     task.leased_to_id = task.leased_until = None
     task.save(update_fields=[*changes, "leased_to", "leased_until"])
-    if task.gold_id != before["gold_id"]:
+    if task.gold_id != before["gold_id"] or action == Action.UNDO:
         kinds()[task.kind].gold_changed(task)
     return decision

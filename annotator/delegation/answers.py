@@ -144,13 +144,13 @@ def describe(answer: Answer) -> str:
         else record["title"] or record["number"]
         for record in answer.get("outside", [])
     ]
-    return "、".join([*answer.get("citations", answer["targets"]), *outside]) or str(VERDICT_LABELS[answer["verdict"]])
+    targets: list[str] = answer.get("citations") or answer["targets"]
+    return "、".join(targets + outside) or str(VERDICT_LABELS[answer["verdict"]])
 
 
 def gold_changed(task: Task) -> None:
     Link.objects.filter(task=task).delete()
-    if task.gold_id:
-        answer = Decision.objects.values_list("answer", flat=True).get(id=task.gold_id)
+    if task.gold_id and (answer := Decision.objects.values_list("answer", flat=True).get(id=task.gold_id)):
         # An undo can bring back an answer about older text; then these versions are behind, and it is checked again.
         Link.objects.bulk_create(
             Link(task=task, address=address, law_id=addresses.split(address)[0], digest=digest, checked_version=version)

@@ -33,7 +33,7 @@ def mark_keyword(request: Request, source: str, start: int, end: int, quote: str
         earlier, fields = request.replay(passage.address, start, end)
         if earlier:
             return earlier
-        if Law.objects.select_for_update().get(id=law.id).current_id != passage.version_id:
+        if Law.objects.select_for_update(no_key=True).get(id=law.id).current_id != passage.version_id:
             raise ConflictError(_("This keyword is gone: its provision has been amended or removed."))
         others = [task for task in overlapping(KIND, passage.address, start, end) if is_current(task)]
         if len(others) > 1:
