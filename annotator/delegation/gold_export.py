@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 from django.utils import timezone
 
-from annotator.models import State, Task, TaskQuerySet
+from annotator.models import State, Status, Task, TaskQuerySet
 from annotator.spreadsheets import Cell
 from legaldb import addresses
 from legaldb.bulk import batches
@@ -17,9 +17,23 @@ from legaldb.values import Level
 from ml.delegation.verdicts import Verdict
 
 COLUMNS = {
-    "委任元の法令": 28, "委任元の条項": 34, "委任元アドレス": 30, "キーワード": 16, "開始位置": 9, "種類": 10, "判定": 14, "委任先の条項": 40,
-    "委任先アドレス": 30, "外部文書の番号": 24, "外部文書のURL": 24, "根拠": 30, "状態": 14, "判定者": 12, "判定日時": 20, "委任元の本文": 80,
-}  # fmt: skip
+    "委任元の法令": 28,
+    "委任元の条項": 34,
+    "委任元アドレス": 30,
+    "キーワード": 16,
+    "開始位置": 9,
+    "種類": 10,
+    "判定": 14,
+    "委任先の条項": 40,
+    "委任先アドレス": 30,
+    "外部文書の番号": 24,
+    "外部文書のURL": 24,
+    "根拠": 30,
+    "状態": 14,
+    "判定者": 12,
+    "判定日時": 20,
+    "委任元の本文": 80,
+}
 _KINDS = {"order": "命令", "ordinance": "条例", "notice": "告示"}
 _VERDICTS = {
     Verdict.TARGETS: "委任先あり",
@@ -43,6 +57,7 @@ _FIELDS = (
     "source",
     "start",
     "quote",
+    "state",
     "status",
     "gold__answer",
     "gold__author",
@@ -62,13 +77,14 @@ def records(tasks: TaskQuerySet) -> Iterator[dict[str, Any]]:
             "id", "text", "label", "version__title"
         )
         sources = {row[0]: row[1:] for row in texts}
-        waiting = Task.objects.filter(source__in=[group[0].source for _, group in batch], gold=None).exclude(
-            state=State.RETIRED
+        waiting = (
+            Task.objects.live().filter(source__in=[group[0].source for _, group in batch]).exclude(state=State.DONE)
         )
         incomplete = set(waiting.values_list("source", flat=True))
         sole = _sole_paragraphs(
             {target for _, group in batch for row in group for target in row.gold__answer["targets"]}
         )
+        _mark_outdated_evidence([row for _, group in batch for row in group])
         for key, group in batch:
             text, label, title = sources[key]
             keywords = [_keyword(row, text, sole) for row in group if row.quote]
@@ -77,10 +93,22 @@ def records(tasks: TaskQuerySet) -> Iterator[dict[str, Any]]:
                 "law_title": title,
                 "citation": title + label,
                 "text": text,
-                "complete": group[0].source not in incomplete,
+                # On the line too, because a provision that has no keyword can also be amended.
+                "status": group[0].status if group[0].state == State.RETIRED else Status.CURRENT.value,
+                "complete": group[0].state != State.RETIRED and group[0].source not in incomplete,
                 "keywords": [keyword for keyword in keywords if keyword["verdict"] != Verdict.NOT_KEYWORD],
                 "rejected": [keyword for keyword in keywords if keyword["verdict"] == Verdict.NOT_KEYWORD],
             }
+
+
+def _mark_outdated_evidence(rows: list[Any]) -> None:
+    """Evidence can be amended while its answer stands, as in another paragraph or in a whole-law target."""
+    spans = [span for row in rows for span in row.gold__answer["evidence"] if span["address"] != row.source]
+    passages = find_passages(span["address"] for span in spans)
+    for span in spans:
+        passage = passages.get(span["address"])
+        if not passage or not passage.provision.text.startswith(span["quote"], span["start"]):
+            span["outdated"] = True
 
 
 def _sole_paragraphs(targets: set[str]) -> set[str]:
@@ -124,13 +152,29 @@ def table_rows(tasks: TaskQuerySet) -> Iterator[list[Cell]]:
             ]
             targets += [(outside["title"], "", outside["number"], outside["url"]) for outside in keyword["outside"]]
             for target in targets or [("", "", "", "")]:
-                spans = [
-                    span
-                    for span in keyword["evidence"]
-                    if span["address"].startswith((target[1], record["source"][:15]))
-                ]
                 yield [
-                    record["law_title"], record["citation"], record["source"], keyword["keyword"], keyword["start"],
-                    _KINDS[keyword["kind"]], _VERDICTS[keyword["verdict"]], *target, "／".join(span["quote"] for span in spans),
-                    _STATUSES[keyword["status"]], keyword["annotator"], keyword["decided_at"][:19].replace("T", " "), record["text"],
-                ]  # fmt: skip
+                    record["law_title"],
+                    record["citation"],
+                    record["source"],
+                    keyword["keyword"],
+                    keyword["start"],
+                    _KINDS[keyword["kind"]],
+                    _VERDICTS[keyword["verdict"]],
+                    *target,
+                    _evidence_for(record["source"], target[1], keyword["evidence"]),
+                    _STATUSES[keyword["status"]],
+                    keyword["annotator"],
+                    keyword["decided_at"][:19].replace("T", " "),
+                    record["text"],
+                ]
+
+
+def _evidence_for(source: str, target: str, spans: list[dict[str, Any]]) -> str:
+    """The words marked in the keyword's own law and in this target, but not in its other targets."""
+    own_law, (target_law, target_path) = addresses.split(source)[0], addresses.split(target)
+    quotes = []
+    for span in spans:
+        law_id, path = addresses.split(span["address"])
+        if law_id == own_law or (law_id == target_law and addresses.contains(target_path, path)):
+            quotes.append(span["quote"])
+    return "／".join(dict.fromkeys(quotes))

@@ -1,10 +1,11 @@
 """Reads gold in the layout that it is exported in. A line that does not fit is listed; the rest go in."""
 
 import re
+import time
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
@@ -26,6 +27,7 @@ from ml.delegation.verdicts import Verdict
 
 _ANSWER_FIELDS = ("kind", "targets", "outside", "evidence")
 _MARKS = ("optional", "unsure")  # they only guide a scorer, and are carried through
+_GIVE_WAY = 0.11  # seconds; an annotator's save that waits for SQLite's one write lock tries only ten times a second
 _WITHOUT_TARGETS = {"ordinance": Verdict.LOCAL, "notice": Verdict.OUTSIDE}
 
 
@@ -52,7 +54,9 @@ def import_gold(content: bytes, user: User | None, overwrite: bool) -> GoldRepor
     """A different decision that someone made here is replaced only with `overwrite`, and even then stays in the log."""
     report = GoldReport()
     follow_amendments()
-    for batch in batches(read_json_lines(content), 100):
+    for count, batch in enumerate(batches(read_json_lines(content), 200)):
+        if count and connection.vendor == "sqlite":
+            time.sleep(_GIVE_WAY)
         with transaction.atomic():
             for number, line in batch:
                 try:
@@ -73,6 +77,8 @@ def _valid(form: serializers.Serializer[Any], data: object) -> dict[str, Any]:
         return dict(form.run_validation(data))
     except serializers.ValidationError as error:
         raise RefusedError(first_error(error.detail)) from None
+    except OverflowError as error:  # the date field lets the year 1, which some programs write for "never", through
+        raise RefusedError(f"decided_at: {error}") from None
 
 
 def _import_line(raw: object, user: User | None, overwrite: bool, report: GoldReport, number: int) -> None:
@@ -82,7 +88,7 @@ def _import_line(raw: object, user: User | None, overwrite: bool, report: GoldRe
         raise RefusedError(
             _("The text of %(address)s differs from the version imported here.") % {"address": passage.address}
         )
-    law = Law.objects.get(id=passage.law_id)
+    law = Law.objects.select_for_update(no_key=True).get(id=passage.law_id)
     keywords = line["keywords"] + [keyword | {"verdict": Verdict.NOT_KEYWORD.value} for keyword in line["rejected"]]
     for keyword in keywords or [None]:
         try:
@@ -115,14 +121,11 @@ def _import_keyword(law: Law, passage: Passage, raw: dict[str, Any] | None, user
     answer = clean_answer(task, _answer(raw) if raw is not None else {"verdict": Verdict.NOT_KEYWORD.value})
     if marks := {name: True for name in _MARKS if raw and raw.get(name)}:
         answer["marks"] = marks
-    if task.gold and task.status == Status.CURRENT and _same(task.gold.answer, answer):
+    # A file that repeats an answer says nothing of a target amended since, so that doubt stays.
+    stored = task.gold.answer if task.gold else None
+    if stored and _same(stored, answer) and (task.status == Status.CURRENT or not overwrite):
         return False
-    if (
-        task.latest
-        and task.latest.origin != Origin.IMPORT
-        and task.state in (State.DONE, State.FLAGGED)
-        and not overwrite
-    ):
+    if not overwrite and (task.state == State.FLAGGED or (task.gold and task.gold.origin != Origin.IMPORT)):
         raise RefusedError(_("「%(quote)s」 has a different decision here, which was kept.") % {"quote": task.quote})
     when = {"decided_at": given["decided_at"]} if "decided_at" in given else {}
     record(
@@ -157,9 +160,10 @@ def _span(passage: Passage, given: dict[str, Any]) -> tuple[int, int]:
 
 def _answer(raw: dict[str, Any]) -> Answer:
     implied = Verdict.TARGETS if raw.get("targets") else _WITHOUT_TARGETS.get(str(raw.get("kind")), Verdict.UNSPECIFIED)
-    return {name: raw[name] for name in _ANSWER_FIELDS if raw.get(name) is not None} | {
-        "verdict": raw.get("verdict", implied.value)
-    }
+    answer = {name: raw[name] for name in _ANSWER_FIELDS if raw.get(name) is not None}
+    if isinstance(spans := answer.get("evidence"), list):
+        answer["evidence"] = [span for span in spans if not (isinstance(span, dict) and span.get("outdated"))]
+    return answer | {"verdict": raw.get("verdict", implied.value)}
 
 
 def _same(stored: Answer, imported: Answer) -> bool:
@@ -171,5 +175,5 @@ def _same(stored: Answer, imported: Answer) -> bool:
     return (
         (no_reason or stored["verdict"] == imported["verdict"])
         and (stored["kind"], set(stored["targets"])) == (imported["kind"], set(imported["targets"]))
-        and all(stored[name] == imported[name] for name in ("outside", "evidence") if imported[name])
+        and all(item in stored[name] for name in ("outside", "evidence") for item in imported[name])
     )

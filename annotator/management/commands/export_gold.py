@@ -6,6 +6,7 @@ from annotator.errors import RefusedError
 from annotator.gold import gold_tasks
 from annotator.kinds import kinds
 from annotator.management.base import IninCommand, output_path, write_file
+from legaldb.models import Law
 
 
 class Command(IninCommand):
@@ -24,6 +25,8 @@ class Command(IninCommand):
         name = options["format"] or (extension if extension in layouts else "jsonl")
         if name not in layouts:
             raise RefusedError(f"The formats are {', '.join(layouts)}.")
+        if law and not Law.objects.filter(id=law.upper()).exists():
+            raise RefusedError(f"There is no law with the id {law}.")
         tasks = gold_tasks(kind, sample, law)
         write_file(out, layouts[name].write(tasks))
         self.stderr.write(f"{tasks.exclude(quote='').count():,} decisions exported.", style_func=str)
