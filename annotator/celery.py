@@ -6,8 +6,8 @@ app = Celery("inin")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 
 
-@app.task(name="inin.run_job", acks_late=True)
+@app.task(name="inin.run_job", acks_late=True)  # type: ignore[untyped-decorator]
 def run_job(job_id: int) -> None:
-    from annotator import jobs  # noqa: PLC0415 (jobs sends this task)
+    from annotator import jobs  # late, because jobs sends this task
 
     jobs.run(job_id)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import orjson
 from rest_framework import serializers
 
 from annotator.decisions import Request, decide
@@ -9,6 +10,18 @@ from annotator.models import Action, Decision, Queue
 from annotator.queue import Scope
 
 MAX_ID = (1 << 63) - 1
+
+
+class AnswerField(serializers.JSONField):
+    """Only JSON that can be stored: no lone surrogate, huge number or endless nesting."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            answer = super().to_internal_value(data)
+            orjson.dumps([answer])
+        except (RecursionError, orjson.JSONEncodeError):
+            self.fail("invalid")
+        return answer
 
 
 class RequestForm(serializers.Serializer[Any]):
@@ -22,7 +35,7 @@ class DecisionForm(RequestForm):
     action = serializers.ChoiceField(
         [Action.ANSWER.value, Action.SKIP.value, Action.FLAG.value], default=Action.ANSWER.value
     )
-    answer = serializers.JSONField(default=None, help_text="Leave it out to accept the suggestion.")
+    answer = AnswerField(default=None, help_text="Leave it out to accept the suggestion.")
     comment = serializers.CharField(max_length=2000, allow_blank=True, default="")
     shown = serializers.IntegerField(
         min_value=1, max_value=MAX_ID, allow_null=True, default=None, help_text="The suggestion's id."

@@ -25,14 +25,20 @@ logger = logging.getLogger(__name__)
 _MOST_ATTEMPTS = 3
 
 
-def request_import(uploads: Sequence[UploadedFile]) -> Job:
+def request_import(uploads: Sequence["UploadedFile[bytes]"]) -> Job:
     job = Job.objects.create(state=JobState.FAILED, error=gettext_noop("The upload did not finish."))
     for index, upload in enumerate(uploads):
-        FileSystemStorage(_folder(job) / str(index)).save(upload.name, upload)
+        FileSystemStorage(_folder(job) / str(index)).save(_short(upload.name or ""), upload)
     job.files, job.state, job.error = [upload.name for upload in uploads], JobState.WAITING, ""
     job.save()
     _send(job)
     return job
+
+
+def _short(name: str) -> str:
+    """Windows allows 255 characters in a name and Linux 255 bytes. The law id and the suffix are at the ends."""
+    encoded = name.encode()
+    return name if len(encoded) <= 255 else (encoded[:120] + b"_" + encoded[-120:]).decode(errors="ignore")
 
 
 def request_refresh() -> None:

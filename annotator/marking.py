@@ -25,7 +25,8 @@ def marked(text: str, marks: Iterable[Mark] = ()) -> SafeString:
                 start = taken.end
         pieces.append(mark._replace(start=start, end=end))
         pieces = [piece for piece in pieces if piece.start < piece.end]
-    html, at = [], 0
+    html: list[str] = []
+    at = 0
     for start, end, tag, attributes in sorted(pieces, key=lambda piece: piece.start):
         listed = "".join(f' {name}="{escape(str(value))}"' for name, value in attributes.items())
         html += (_escaped(text[at:start]), f"<{tag}{listed}>{_escaped(text[start:end])}</{tag}>")

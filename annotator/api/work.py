@@ -96,7 +96,7 @@ class Tasks(generics.ListAPIView[Task]):
         query = parsed(TaskQuery, self.request)
         sample = query.pop("sample")
         query |= {name: addresses.join(*addresses.split(query[name])) for name in ("law", "source") if name in query}
-        tasks = _TASKS.filter(**query) if "state" in query else _TASKS.listed().filter(**query)
+        tasks = (_TASKS.exclude(queue=Queue.UNLISTED) if "state" in query else _TASKS.listed()).filter(**query)
         return tasks if "law" in query or "source" in query else tasks.filter(law__sample=sample)
 
 
