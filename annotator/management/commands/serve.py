@@ -1,9 +1,11 @@
 import multiprocessing
+import os
 import signal
 import socket
 import threading
 from argparse import ArgumentParser
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -56,14 +58,14 @@ class Command(IninCommand):
                     connection.close()
                 if not worker.is_alive():
                     self.stderr.write("The worker stopped; starting another.")
+                    _kill(worker)
                     worker = _start(processes.run_worker)
                 stop.wait(2)
         finally:
-            worker.kill()  # its job is resumed at the next start
+            _kill(worker)  # its job is resumed at the next start
             web.terminate()
             web.join(10)
-            web.kill()
-            worker.join()
+            _kill(web)
         if not stop.is_set():
             raise RefusedError("The web server stopped; see above.")
 
@@ -81,3 +83,12 @@ def _start(target: Callable[..., None], *arguments: object) -> BaseProcess:
     process = multiprocessing.get_context("spawn").Process(target=processes.as_child, args=(target, *arguments))
     process.start()
     return process
+
+
+def _kill(process: BaseProcess) -> None:
+    """With its process group, since a pool process that has had no work yet would wait for ever."""
+    process.kill()
+    if process.pid:
+        with suppress(ProcessLookupError, PermissionError):  # macOS raises the latter for a group of zombies
+            os.killpg(process.pid, signal.SIGKILL)
+    process.join()
