@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 import orjson
 from django.urls import reverse
+from django.utils.safestring import SafeString
 
 from annotator.delegation.answers import KIND_LABELS, VERDICT_LABELS
-from annotator.delegation.cards import Card, Line, make_card, reason
+from annotator.delegation.cards import Card, Line, candidate_card, candidates_of, reason, tabulated
 from annotator.marking import Mark, marked
 from annotator.models import State, Task
 from legaldb import addresses
@@ -18,6 +20,7 @@ from ml.delegation.keywords import guess_kind
 from ml.delegation.verdicts import Verdict
 
 _AROUND = 30  # provisions shown on each side of the keyword's, in a very long article
+_GAP = Line("", "gap", "⋮", SafeString())
 _VERDICT_KEYS = {
     Verdict.UNEXERCISED: "N",
     Verdict.NOT_IMPORTED: "M",
@@ -29,14 +32,14 @@ _VERDICT_KEYS = {
 
 def context(task: Task) -> dict[str, Any]:
     suggestion = task.suggestion()
-    fallback = {"verdict": Verdict.TARGETS, "kind": guess_kind(task.quote), "targets": []}
+    fallback: dict[str, Any] = {"verdict": Verdict.TARGETS, "kind": guess_kind(task.quote), "targets": []}
     # A decision made earlier is what shows, even one that an amendment has reopened.
-    answer = task.gold.answer if task.gold else suggestion.answer if suggestion else fallback
-    ranked = {candidate["address"]: candidate for candidate in (suggestion.candidates if suggestion else [])}
+    answer = (task.gold and task.gold.answer) or (suggestion.answer if suggestion else fallback)
+    ranked = candidates_of(suggestion)
     wanted = list(dict.fromkeys([*answer["targets"], *ranked]))
     article_address = _article_of(task.source)
     passages = find_passages([task.source, article_address, *wanted])
-    cards = [_card(passages[address], ranked.get(address, {}), answer) for address in wanted if address in passages]
+    cards = [_card(task, passages[at], ranked.get(at, {}), answer) for at in wanted if at in passages]
     own_evidence = [
         span | {"label": reason(span)} for span in answer.get("evidence", []) if span["address"].startswith(task.law_id)
     ]
@@ -46,7 +49,6 @@ def context(task: Task) -> dict[str, Any]:
         "source": passages[task.source],
         "lines": _source_lines(task, passages[article_address]),
         "cards": cards,
-        "keyword_kind": answer["kind"],
         "kind_label": KIND_LABELS[answer["kind"]],
         "verdict": answer["verdict"],
         "verdicts": [(verdict.value, key, VERDICT_LABELS[verdict]) for verdict, key in _VERDICT_KEYS.items()],
@@ -56,13 +58,12 @@ def context(task: Task) -> dict[str, Any]:
     }
 
 
-def _card(passage: Passage, candidate: dict[str, Any], answer: dict[str, Any]) -> Card:
+def _card(task: Task, passage: Passage, candidate: dict[str, Any], answer: dict[str, Any]) -> Card:
     picked = passage.address in answer["targets"]
-    card = make_card(
-        passage,
-        answer["evidence"] if picked and "seen" in answer and answer["evidence"] else candidate.get("evidence", []),
-    )
-    card.score, card.picked = candidate.get("score"), picked
+    if picked and task.gold:  # evidence that the annotator dropped stays dropped
+        candidate = candidate | {"evidence": answer["evidence"]}
+    card = candidate_card(passage, candidate)
+    card.picked = picked
     return card
 
 
@@ -75,14 +76,12 @@ def _article_of(source: str) -> str:
 
 def _source_lines(task: Task, article: Passage) -> list[Line]:
     at = task.position - article.position
-    provisions = [
-        provision
-        for count, provision in enumerate(article.subtree())
-        if provision.level in (Level.PARAGRAPH, Level.ITEM)
-        and (abs(count - at) <= _AROUND or addresses.contains(provision.path, addresses.split(task.source)[1]))
-    ]
-    tasks = Task.objects.listed().filter(source__in=[addresses.join(task.law_id, p.path) for p in provisions])
-    return keyword_lines(task.law_id, provisions, tasks, task.id)
+    own_path = addresses.split(task.source)[1]
+    whole = [(count, p) for count, p in enumerate(article.subtree()) if p.level in (Level.PARAGRAPH, Level.ITEM)]
+    near = [p for count, p in whole if abs(count - at) <= _AROUND or addresses.contains(p.path, own_path)]
+    tasks = Task.objects.listed().filter(source__in=[addresses.join(task.law_id, p.path) for p in near])
+    shown = {p.path: line for p, line in zip(near, keyword_lines(task.law_id, near, tasks, task.id), strict=True)}
+    return [line for line, _run in groupby(shown.get(p.path, _GAP) for _count, p in whole)]
 
 
 def keyword_lines(law_id: str, provisions: Iterable[Provision], tasks: Iterable[Task], current: int = 0) -> list[Line]:
@@ -100,4 +99,4 @@ def keyword_lines(law_id: str, provisions: Iterable[Provision], tasks: Iterable[
             }
             marks[task.source].append(Mark(task.start, task.end, "a", attributes | {"draggable": "false"}))
     addressed = ((addresses.join(law_id, provision.path), provision) for provision in provisions)
-    return [Line(address, p.level, p.number, marked(p.text, marks.get(address, ()))) for address, p in addressed]
+    return [Line(at, p.level, p.number, tabulated(marked(p.text, marks.get(at, ())))) for at, p in addressed]

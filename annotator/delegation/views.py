@@ -1,5 +1,7 @@
 """What the delegation screen asks for while an annotator works on one keyword."""
 
+from typing import Any
+
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -8,7 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotator import queue
 from annotator.delegation.answers import MAX_TARGETS
-from annotator.delegation.cards import make_card
+from annotator.delegation.cards import candidate_card, candidates_of
 from annotator.delegation.corpus import StoredCorpus
 from annotator.delegation.forms import KeywordForm
 from annotator.delegation.keywords import mark_keyword
@@ -17,6 +19,7 @@ from annotator.errors import RefusedError
 from annotator.models import Task
 from annotator.views.annotate import screen_response
 from annotator.views.requests import acting, refusals_as_text, validated
+from legaldb import addresses
 from legaldb.navigation import as_target, between, step
 from legaldb.search import MAX_QUERY, search
 from legaldb.store import Passage, find_passage
@@ -34,7 +37,8 @@ def find_targets(request: HttpRequest, task_id: int) -> HttpResponse:
     )
     hits = search(query, task.law.sample, [law.law_id for law in orders[:12]], limit=14)
     targets = {target.id: target for target in map(as_target, hits) if target.law_id != task.law_id}
-    cards = [make_card(target, words=query.split()[:8]) for target in list(targets.values())[:10]]
+    ranked, words = candidates_of(task.suggestion()), query.split()[:8]
+    cards = [candidate_card(target, ranked.get(target.address, {}), words) for target in list(targets.values())[:10]]
     return render(request, "delegation/found.html", {"cards": cards, "query": query.strip()})
 
 
@@ -58,15 +62,19 @@ def move_target(request: HttpRequest, task_id: int) -> HttpResponse:
         found = [target]
     else:
         return HttpResponse(status=204)
-    suggestion = task.suggestion()
-    ranked = {candidate["address"]: candidate for candidate in (suggestion.candidates if suggestion else [])}
-    spans = [span for candidate in ranked.values() for span in candidate["evidence"] if span["type"] != "phrase"]
-    unique = list({(span["address"], span["start"]): span for span in spans}.values())
-    cards = [
-        make_card(target, ranked[target.address]["evidence"] if target.address in ranked else unique)
-        for target in found
-    ]
+    ranked = candidates_of(task.suggestion())
+    cards = [candidate_card(target, ranked.get(target.address) or _inherited(target, ranked)) for target in found]
     return render(request, "delegation/cards.html", {"cards": cards})
+
+
+def _inherited(target: Passage, ranked: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """The citation of the best candidate that has one inside the target. Those further down cite other keywords."""
+    for candidate in ranked.values():
+        for span in candidate["evidence"]:
+            law_id, path = addresses.split(span["address"])
+            if span["type"] != "phrase" and law_id == target.law_id and addresses.contains(target.provision.path, path):
+                return {"evidence": [span]}
+    return {}
 
 
 def _passage(address: str) -> Passage:

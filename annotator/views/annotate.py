@@ -79,11 +79,13 @@ def screen_response(request: HttpRequest, task: Task | None, last: Decision | No
             "history": [(decision, kind.describe(decision.answer) if decision.answer else "") for decision in history],
         }
     elif not task:
+        tally = queue.tally(scope.tasks())
+        may_grow = not (scope.law_id and tally.total)  # a law's keywords all arrive together
         context |= {
-            "tally": queue.tally(scope.tasks()),
+            "tally": tally,
             "law": Law.objects.filter(id=scope.law_id).first(),
             "amending": queue.tally(Scope(Queue.AMENDING, scope.law_id).tasks()) if scope.queue == Queue.MAIN else None,
-            "working": Job.objects.filter(state__in=[JobState.WAITING, JobState.RUNNING]).exists(),
+            "working": may_grow and Job.objects.filter(state__in=[JobState.WAITING, JobState.RUNNING]).exists(),
         }
     response = render(
         request, "annotate/screen.html" if request.headers.get("HX-Request") else "annotate/page.html", context

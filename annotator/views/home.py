@@ -1,6 +1,7 @@
 """The home page: the queues, and each law's progress."""
 
 from collections import defaultdict
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -16,11 +17,12 @@ from annotator.kinds import kinds
 from annotator.models import Job, JobState, Queue, State, Task
 from annotator.queue import Scope, Tally, tally
 from annotator.views.requests import admins_only
-from legaldb.law_numbers import SAMPLE_IDS
+from legaldb.law_numbers import SAMPLE_IDS, instrument_class
 from legaldb.models import Law
 from legaldb.search import laws_called
 from legaldb.store import find_passages
 
+_RANKS = ("act", "cabinet", "ministerial")
 _FILTERS = {
     "": gettext_lazy("With keywords"),
     "open": gettext_lazy("Work left"),
@@ -32,6 +34,12 @@ _STATES = {
     "open": [State.OPEN, State.SKIPPED],
     "started": [State.DONE, State.FLAGGED],
 }
+_TABS = {
+    State.FLAGGED.value: State.FLAGGED.label,
+    State.SKIPPED.value: State.SKIPPED.label,
+    "amended": gettext_lazy("Target amended"),
+    State.DONE.value: State.DONE.label,
+}
 
 
 @require_GET
@@ -42,15 +50,18 @@ def home(request: HttpRequest) -> HttpResponse:
         laws = laws.filter(Exists(Task.objects.filter(law=OuterRef("id"), queue=Queue.MAIN, state__in=_STATES[show])))
     listed = list((laws_called(query, laws) if query else laws.order_by("-id")).values_list("id", flat=True))
     if not query:
-        listed.sort(key=lambda law_id: law_id[3:5] != "AC")
+        listed.sort(key=lambda law_id: _RANKS.index(instrument_class(law_id)))
     page = Paginator(listed, 50).get_page(request.GET.get("page"))
     shown = Law.objects.in_bulk(list(page))
     tallies: dict[str, Tally] = defaultdict(Tally)
     for law_id, state, count in (
-        Task.objects.live().filter(law__in=shown, queue=Queue.MAIN).values_list("law", "state").annotate(count=Count("*"))
+        Task.objects.live()
+        .filter(law__in=shown, queue=Queue.MAIN)
+        .values_list("law", "state")
+        .annotate(count=Count("*"))
     ):
         setattr(tallies[law_id], state, count)
-    context = {
+    context: dict[str, Any] = {
         "page": page,
         "rows": [(shown[law_id], tallies[law_id]) for law_id in page if law_id in shown],
         "q": query,
@@ -71,17 +82,11 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_GET
 def attention(request: HttpRequest) -> HttpResponse:
     """What was flagged, skipped, or reopened by an amendment."""
-    state = request.GET.get("state", State.FLAGGED)
+    state = request.GET["state"] if request.GET.get("state") in _TABS else State.FLAGGED
     tasks = Task.objects.filter(queue__in=[Queue.MAIN, Queue.AMENDING])
     tasks = tasks.filter(state=State.OPEN, gold__isnull=False) if state == "amended" else tasks.filter(state=state)
     page = Paginator(tasks.select_related("law", "latest").order_by("-latest"), 50).get_page(request.GET.get("page"))
     passages = find_passages(task.source for task in page)
-    tabs = {
-        State.FLAGGED: State.FLAGGED.label,
-        State.SKIPPED: State.SKIPPED.label,
-        "amended": _("Target amended"),
-        State.DONE: State.DONE.label,
-    }
     rows = [
         (
             task,
@@ -90,7 +95,7 @@ def attention(request: HttpRequest) -> HttpResponse:
         )
         for task in page
     ]
-    return render(request, "home/attention.html", {"page": page, "rows": rows, "state": state, "tabs": tabs.items()})
+    return render(request, "home/attention.html", {"page": page, "rows": rows, "state": state, "tabs": _TABS.items()})
 
 
 @require_POST

@@ -14,9 +14,10 @@ from django.views.decorators.http import require_GET
 from annotator.amendments import follow_law
 from annotator.delegation.cards import make_card
 from annotator.delegation.screen import keyword_lines
-from annotator.kinds import kinds
+from annotator.kinds import Answer, kinds
 from annotator.models import Queue, Task
 from annotator.queue import Scope, tally
+from legaldb import addresses
 from legaldb.models import Basis, Law, Provision, provision_id
 from legaldb.search import search
 from legaldb.store import find_passage, provisions_between
@@ -54,8 +55,8 @@ def law(request: HttpRequest, law_id: str) -> HttpResponse:
     )
     answers: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for task in tasks:
-        if task.gold:
-            answers[task.source].append({"task": task, "answer": kinds()[task.kind].describe(task.gold.answer)})
+        if task.gold and task.gold.answer:
+            answers[task.source].append(_decided(task, task.gold.answer))
     lines = keyword_lines(found.id, provisions, tasks)
     supplements = [row for row in outline if row[1] == Level.SUPPLEMENT]
     contents = [
@@ -83,6 +84,13 @@ def law(request: HttpRequest, law_id: str) -> HttpResponse:
         ],
     }
     return render(request, "laws/law.html", context)
+
+
+def _decided(task: Task, answer: Answer) -> dict[str, Any]:
+    """Targets become links, and whatever else the answer says follows in words."""
+    links = [(*addresses.split(at), name) for at, name in zip(answer["targets"], answer["citations"], strict=True)]
+    rest = kinds()[task.kind].describe(answer | {"citations": []}) if answer["outside"] or not links else ""
+    return {"task": task, "links": links, "rest": rest}
 
 
 @require_GET

@@ -8,17 +8,29 @@ export function showFailure(message) {
   const banner = document.querySelector("#failure");
   banner.textContent = message ?? banner.dataset.error;
   banner.hidden = message === "";
+  // An open dialog covers the banner, so it gets a copy.
+  document.querySelector("dialog .error")?.remove();
+  if (banner.hidden) return;
+  const copy = Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent: banner.textContent });
+  document.querySelector("dialog[open] .buttons")?.before(copy);
 }
+
+let lastFailed = false;
 
 /** The response, or null once the failure has been shown. */
 export async function send(url, options = {}) {
   try {
     const response = await fetch(url, { ...options, headers: { "HX-Request": "true", "X-CSRFToken": csrfToken() } });
-    if (response.ok) return response;
+    if (response.ok) {
+      if (lastFailed) showFailure(""); // a search that works says nothing about a save that did not
+      lastFailed = false;
+      return response;
+    }
     showFailure(response.headers.get("Content-Type")?.startsWith("text/plain") ? await response.text() : null);
   } catch {
     showFailure(document.querySelector("#failure").dataset.offline);
   }
+  lastFailed = true;
   return null;
 }
 

@@ -15,10 +15,10 @@ export function onScreen(start) {
   run();
 }
 
-/** The request id belongs to the screen, so a retry after a lost answer cannot save twice. */
+/** Says whether it was saved. The request id belongs to the screen, so a retry after a lost answer cannot save twice. */
 export async function post(url, values = {}) {
   const current = screen();
-  if (isBusy()) return;
+  if (isBusy()) return false;
   current.ariaBusy = "true";
   try {
     await htmx.ajax("POST", url, { source: current, target: current, swap: "outerHTML", values: { ...values, request_id: current.dataset.requestId } });
@@ -27,6 +27,7 @@ export async function post(url, values = {}) {
   } finally {
     current.ariaBusy = "false";
   }
+  return screen() !== current;
 }
 
 export function decide(action, values = {}) {
@@ -36,21 +37,31 @@ export function decide(action, values = {}) {
 
 export const undo = () => post(screen().dataset.undoUrl);
 
-/** Safari ends a composition before its Enter arrives, and then only the key code tells. */
-export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+/** Keeps a dialog open until what it asked for is saved, so that Enter after a failure retries the same thing. */
+export function saveFrom(dialog, save) {
+  dialog.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (await save()) dialog.close();
+  });
+}
 
 const flagDialog = document.querySelector("#flag");
-flagDialog.addEventListener("submit", async ({ target: form }) => {
-  const before = screen();
-  await decide("flag", { comment: form.elements.comment.value });
-  if (screen() !== before) form.reset(); // otherwise the comment waits for a retry
-});
+saveFrom(flagDialog, () => decide("flag", { comment: flagDialog.querySelector("input").value }));
+document.addEventListener("htmx:afterSettle", () => flagDialog.querySelector("form").reset());
 export const flag = () => flagDialog.showModal();
 
+// A save takes less time than a double tap, whose second Enter would accept the next keyword unread.
+const DOUBLE_TAP_MS = 250;
+let previous = {};
 document.addEventListener(
   "keydown",
   (event) => {
-    if (event.key === "Enter" && isComposing(event) && event.target.form) event.preventDefault();
+    const { key, timeStamp } = event;
+    const doubled = key === "Enter" && previous.key === key && timeStamp - previous.timeStamp < DOUBLE_TAP_MS;
+    if (doubled && previous.screen !== screen()) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else previous = { key, timeStamp, screen: screen() };
   },
   true,
 );

@@ -1,4 +1,5 @@
 // What every page needs: CSRF tokens on requests, failures shown, and upload progress.
+import "./keyboard.js";
 import { csrfToken, showFailure } from "./requests.js";
 
 document.addEventListener("htmx:configRequest", (event) => {

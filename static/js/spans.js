@@ -47,7 +47,7 @@ export function rangeOf(element, start, end) {
 export function followSelection(offers) {
   const menu = document.querySelector("#selection-menu");
   menu.addEventListener("mousedown", (event) => event.preventDefault()); // or the click would clear the selection
-  document.addEventListener("selectionchange", () => {
+  const place = () => {
     const span = selectedSpan();
     for (const button of menu.children) button.hidden = !span || !offers(button.dataset.do, span);
     menu.hidden = [...menu.children].every((button) => button.hidden);
@@ -55,5 +55,21 @@ export function followSelection(offers) {
     const box = getSelection().getRangeAt(0).getBoundingClientRect();
     menu.style.left = `${Math.min(box.left, innerWidth - menu.offsetWidth - 8)}px`;
     menu.style.top = `${Math.min(box.bottom + 14, innerHeight - 48)}px`;
+  };
+  document.addEventListener("selectionchange", place);
+  document.addEventListener("scroll", place, true);
+  // Browsers start no selection inside a link, so a keyword is plain text while the button is down.
+  document.addEventListener("mousedown", ({ target, button }) => {
+    const link = button === 0 && target.closest("a.keyword[href]");
+    if (!link) return;
+    const address = link.getAttribute("href");
+    link.removeAttribute("href");
+    document.addEventListener("mouseup", () => link.setAttribute("href", address), { once: true });
   });
+  document.addEventListener("click", (event) => event.detail && event.target.closest("a.keyword") && selectedSpan() && event.preventDefault());
+}
+
+export function clearSelection() {
+  getSelection().removeAllRanges();
+  document.querySelector("#selection-menu").hidden = true; // removing the selected text fires no selectionchange
 }

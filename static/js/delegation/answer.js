@@ -1,9 +1,11 @@
 // The answer being put together. Its state is the page: picked cards, the verdict, and their data attributes.
+import { showFailure } from "../requests.js";
 import { rangeOf } from "../spans.js";
 
 export const pane = () => document.querySelector("#targets");
 const source = () => document.querySelector("#source");
-export const picked = () => [...pane().querySelectorAll(".card.picked")];
+/** In the order of their laws, whatever their rank. */
+export const picked = () => [...pane().querySelectorAll(".card.picked")].sort((one, other) => one.dataset.order - other.dataset.order);
 export const cursor = () => pane().querySelector(".card.cursor");
 /** The cards that the digits stand for. */
 export const listed = () => [...pane().querySelectorAll(pane().classList.contains("searching") ? "#found .card" : "#suggested .card")];
@@ -17,10 +19,23 @@ const TAKES_DOCUMENTS = ["targets", "outside", "local", "not_imported"];
 let suggested;
 
 export function start() {
-  picked()[0]?.classList.add("cursor");
+  pane().querySelector(".card.picked")?.classList.add("cursor");
   suggested = choice();
   render();
-  document.querySelector("#keyword")?.scrollIntoView({ block: "center" });
+  revealKeyword();
+}
+
+/** Shows the article from its start if the keyword's provision fits, or else as much of that provision as there is room for. */
+function revealKeyword() {
+  const own = source().querySelector(".own");
+  const room = source().querySelector(".scroll").getBoundingClientRect();
+  if (own.getBoundingClientRect().bottom <= room.bottom) return;
+  (own.offsetHeight < room.height ? own : document.querySelector("#keyword")).scrollIntoView({ block: "center" });
+}
+
+export function scrollSource(pages) {
+  const box = source().querySelector(".scroll");
+  box.scrollTop += pages * box.clientHeight * 0.8;
 }
 
 /** `how` is "only", "add" or "toggle". */
@@ -36,6 +51,11 @@ export function pick(card, how = "only") {
   pane().dataset.verdict = "targets";
   render();
   cursor()?.scrollIntoView({ block: "nearest" });
+}
+
+export function unfold() {
+  cursor()?.classList.toggle("open");
+  render();
 }
 
 export function setVerdict(verdict) {
@@ -56,7 +76,7 @@ export function addEvidence({ element, ...span }) {
   change(card ?? source(), "evidence", (spans) => [...spans, { ...span, type: "marked", label: `「${[...span.quote].slice(0, 20).join("")}」` }]);
 }
 
-export function dropEvidence(owner = cursor() ?? source(), index = -1) {
+export function dropEvidence(owner = cursor() && read(cursor(), "evidence").length ? cursor() : source(), index = -1) {
   change(owner, "evidence", (spans) => spans.toSpliced(index, 1));
 }
 
@@ -82,7 +102,7 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-const dropButton = (onclick) => element("button", { onclick, title: pane().dataset.drop, tabIndex: -1 }, "×");
+const dropButton = (onclick) => element("button", { onclick, title: pane().dataset.drop, ariaLabel: pane().dataset.drop, tabIndex: -1 }, "×");
 const nameOf = ({ title, number }) => (title && number ? `${title}（${number}）` : title || number);
 
 export function render() {
@@ -95,6 +115,9 @@ export function render() {
     renderReasons(card, card.classList.contains("picked"));
   }
   renderReasons(source(), true);
+  // Many systems hide scroll bars, so the card itself says that there is more.
+  const text = cursor()?.querySelector(".law-text");
+  cursor()?.classList.toggle("clipped", text.scrollHeight > text.clientHeight + 2);
 
   const banner = pane().querySelector("#verdict");
   banner.hidden = verdict === "targets";
@@ -109,6 +132,7 @@ export function render() {
   const output = document.querySelector("#answer output");
   const words = [banner.querySelector("p:not([hidden]) b")?.textContent, ...citations(), ...documents().map(nameOf)].filter(Boolean);
   output.textContent = output.title = words.join("、") || output.dataset.none;
+  if (words.length && document.querySelector("#failure").textContent === output.dataset.none) showFailure("");
   document.querySelector("#confidence")?.toggleAttribute("hidden", choice() !== suggested);
   highlight();
 }

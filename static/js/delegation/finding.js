@@ -3,6 +3,7 @@ import { fetchElements } from "../requests.js";
 import { cursor, listed, pane, pick, picked, render } from "./answer.js";
 
 const box = () => document.querySelector("#find");
+const twinIn = (list, card) => [...list.children].find((other) => other.dataset.target === card.dataset.target);
 let timer;
 let searched = { pane: null, query: "", done: Promise.resolve() };
 
@@ -29,13 +30,19 @@ export function search() {
     if (searched !== mine || pane() !== mine.pane) return;
     if (query && !cards.length) mine.query = null; // the request failed, so Enter tries again
     // What was picked from earlier results stays in the answer.
-    pane().querySelector("#suggested").append(...pane().querySelectorAll("#found .picked"));
+    const suggested = pane().querySelector("#suggested");
+    for (const card of pane().querySelectorAll("#found .picked")) {
+      const twin = twinIn(suggested, card);
+      if (twin) twin.replaceWith(card);
+      else suggested.append(card);
+    }
     pane().querySelector("#found").replaceChildren(...cards);
     pane().classList.toggle("searching", Boolean(query));
     if (query) cursor()?.classList.remove("cursor");
     else if (!cursor()) picked().at(-1)?.classList.add("cursor");
     pane().querySelector(".scroll").scrollTop = 0;
     render();
+    cursor()?.scrollIntoView({ block: "nearest" });
   })();
   return mine.done;
 }
@@ -61,11 +68,13 @@ export async function move(direction) {
   if (!card) return;
   // Narrowing goes back the way that widening came, or else towards the evidence.
   const towards = card.dataset.from ?? JSON.parse(card.dataset.evidence)[0]?.address ?? "";
-  const [moved] = await fetchMove(card, direction, towards);
-  if (!moved || !card.isConnected) return;
+  const [fetched] = await fetchMove(card, direction, towards);
+  if (!fetched || !card.isConnected) return;
+  const moved = twinIn(card.parentElement, fetched) ?? fetched;
   if (direction === "wider") moved.dataset.from = card.dataset.from ?? card.dataset.target;
   else if (direction === "narrower" && card.dataset.from !== moved.dataset.target && card.dataset.from) moved.dataset.from = card.dataset.from;
-  card.replaceWith(moved);
+  card.classList.remove("picked");
+  if (moved === fetched) card.replaceWith(moved);
   pick(moved, "add");
 }
 
@@ -79,7 +88,7 @@ export async function extend(direction, last) {
   // A run of articles takes the place of a paragraph that began it.
   if (last && run.length && !run.some((other) => other.dataset.target === origin.dataset.target)) origin.classList.remove("picked");
   for (const added of run) {
-    const known = [...card.parentElement.children].find((other) => other.dataset.target === added.dataset.target);
+    const known = twinIn(card.parentElement, added);
     if (!known) card[direction === "previous" ? "before" : "after"](added);
     card = known ?? added;
     pick(card, "add");

@@ -1,6 +1,7 @@
 // What each key and button of the delegation screen does.
+import { isComposing } from "../keyboard.js";
 import { showFailure } from "../requests.js";
-import { decide, flag, isBusy, isComposing, onScreen, screen, undo } from "../screen.js";
+import { decide, flag, isBusy, onScreen, screen, undo } from "../screen.js";
 import * as answer from "./answer.js";
 import * as finding from "./finding.js";
 import { markWords, nameDocument, reuseDocument } from "./marking.js";
@@ -28,6 +29,7 @@ const ACTIONS = {
   reuse: reuseDocument,
   keyword: () => markWords("keyword"),
   mark: () => markWords("mark"),
+  unfold: answer.unfold,
   wider: () => finding.move("wider"),
   narrower: () => finding.move("narrower"),
 };
@@ -44,13 +46,16 @@ const KEYS = {
   ArrowRight: ACTIONS.narrower,
   ",": () => finding.move("previous"),
   ".": () => finding.move("next"),
-  " ": () => answer.cursor()?.classList.toggle("open"),
+  " ": answer.unfold,
+  PageUp: () => answer.scrollSource(-1),
+  PageDown: () => answer.scrollSource(1),
   "/": finding.focusSearch,
   "?": ACTIONS.help,
   n: verdict("unexercised"),
   m: verdict("not_imported"),
   l: verdict("local"),
   o: verdict("outside"),
+  "Shift+o": nameDocument,
   x: verdict("not_keyword"),
   k: ACTIONS.keyword,
   e: ACTIONS.mark,
@@ -82,7 +87,7 @@ function keyAction(event) {
   if (key.startsWith("Shift+Arrow") && !getSelection().isCollapsed) return null; // adjusting a selection
   // By position, since Shift and Alt change the character.
   const digit = event.code.match(/^Digit(\d)$/)?.[1] ?? key.match(/^\d$/)?.[0];
-  if (!digit) return event.altKey ? null : KEYS[key];
+  if (!digit) return event.altKey ? null : ((event.shiftKey && KEYS[`Shift+${key}`]) || KEYS[key]);
   return () => {
     const card = answer.listed()[(Number(digit) + 9) % 10];
     return event.altKey ? card && finding.extend("range", card) : answer.pick(card, event.shiftKey ? "toggle" : "only");
@@ -100,7 +105,8 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-do]");
   const card = event.target.closest(".card");
-  if (event.detail && event.target.closest("#screen button, .card input")) screen().focus(); // so that Enter saves
+  if (event.detail && event.target.closest("#screen button, .card input, .card a")) screen().focus(); // so that Enter saves
+  if (event.detail > 1 && ["save", "skip"].includes(button?.dataset.do)) return; // the rest of a double click
   if (button) inTurn(() => ACTIONS[button.dataset.do](button.dataset));
   else if (!card || event.target.closest("a, button")) return;
   else if (event.target.matches("input") || event.ctrlKey || event.metaKey) answer.pick(card, "toggle");
@@ -111,6 +117,13 @@ document.addEventListener("mousedown", (event) => event.shiftKey && event.target
 document.addEventListener("input", (event) => event.target.id === "find" && !event.isComposing && finding.searchSoon());
 document.addEventListener("compositionend", (event) => event.target.id === "find" && finding.searchSoon());
 // A closing dialog would hand the focus back to its button, which would then take the next Enter.
-document.addEventListener("close", () => screen().focus({ preventScroll: true }), true);
+document.addEventListener(
+  "close",
+  ({ target: dialog }) => {
+    dialog.querySelector(".error")?.remove();
+    if (document.activeElement.id !== "find") screen().focus({ preventScroll: true });
+  },
+  true,
+);
 
 onScreen(answer.start);

@@ -1,16 +1,20 @@
 // Marking words, by selecting or by typing them, as a keyword or as evidence; and naming an outside document.
+import { isComposing } from "../keyboard.js";
 import { fetchElements } from "../requests.js";
-import { isComposing, post } from "../screen.js";
-import { followSelection, selectedSpan, spanOf } from "../spans.js";
+import { post, saveFrom } from "../screen.js";
+import { clearSelection, followSelection, selectedSpan, spanOf } from "../spans.js";
 import { addDocument, addEvidence, cursor, pane } from "./answer.js";
 
 const applies = (purpose, span) => purpose === "mark" || "source" in span.element.dataset;
 followSelection(applies);
 
-function apply(purpose, span) {
-  getSelection().removeAllRanges();
-  if (purpose === "mark") return addEvidence(span);
-  return post(document.querySelector("#source").dataset.keywordUrl, { source: span.address, start: span.start, end: span.end, quote: span.quote });
+/** Says whether it took effect. After a failure the words stay selected. */
+async function apply(purpose, span) {
+  const { address: source, start, end, quote } = span;
+  if (purpose === "mark") addEvidence(span);
+  else if (!(await post(document.querySelector("#source").dataset.keywordUrl, { source, start, end, quote }))) return false;
+  clearSelection();
+  return true;
 }
 
 const wordsDialog = document.querySelector("#words");
@@ -32,13 +36,11 @@ function occurrences(words) {
   const lines = (owner, selector = ".line") => [...owner.querySelectorAll(`${selector} > [data-address]`)];
   const source = document.querySelector("#source");
   const inCard = typing.purpose === "mark" && cursor() ? lines(cursor()) : [];
-  return [...new Set([...inCard, ...lines(source, ".own"), ...lines(source)])].flatMap((line) => {
-    const found = [];
-    for (let at = line.textContent.indexOf(words); at >= 0; at = line.textContent.indexOf(words, at + words.length)) {
-      found.push(spanOf(line, at, at + words.length));
-    }
-    return found;
-  });
+  // Nobody types the variation selector that the text may have after a character.
+  const pattern = new RegExp([...words].map((character) => `\\u{${character.codePointAt(0).toString(16)}}\\p{VS}?`).join(""), "gu");
+  return [...new Set([...inCard, ...lines(source, ".own"), ...lines(source)])].flatMap((line) =>
+    [...line.textContent.matchAll(pattern)].map((match) => spanOf(line, match.index, match.index + match[0].length)),
+  );
 }
 
 function preview() {
@@ -67,7 +69,7 @@ wordsInput.addEventListener("keydown", (event) => {
   typing.nth += vertical(event);
   preview();
 });
-wordsDialog.addEventListener("submit", () => typing.span && apply(typing.purpose, typing.span));
+saveFrom(wordsDialog, () => typing.span && apply(typing.purpose, typing.span));
 
 const documentDialog = document.querySelector("#document");
 const documentForm = documentDialog.querySelector("form");
@@ -79,8 +81,15 @@ async function listKnown() {
   if (title === documentForm.elements.title.value) known.replaceChildren(...records);
 }
 
+/** A title or a number will do. */
+function requireName() {
+  documentForm.elements.title.required = !documentForm.elements.number.value.trim();
+}
+
 export function nameDocument() {
   documentForm.reset();
+  requireName();
+  known.replaceChildren();
   documentDialog.showModal();
   listKnown();
 }
@@ -90,6 +99,7 @@ export function reuseDocument({ title, number, url }) {
   addDocument({ title, number, url });
 }
 
+documentForm.addEventListener("input", requireName);
 documentForm.elements.title.addEventListener("input", listKnown);
 documentDialog.addEventListener("keydown", (event) => {
   if (!vertical(event)) return;
