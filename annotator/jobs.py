@@ -12,6 +12,7 @@ from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils.translation import gettext_noop
+from filelock import FileLock
 from kombu.exceptions import OperationalError
 
 from annotator.amendments import follow_amendments
@@ -43,7 +44,17 @@ def _short(name: str) -> str:
 
 def request_refresh() -> None:
     """Have the worker pre-annotate whatever has changed, now or when it next starts."""
-    _send(Job.objects.filter(state=JobState.WAITING).first() or Job.objects.create())
+    _send(Job.objects.filter(state=JobState.WAITING, training=False).first() or Job.objects.create())
+
+
+def _request_training() -> None:
+    under_way = Job.objects.filter(training=True, state__in=[JobState.WAITING, JobState.RUNNING])
+    if not under_way.exists() and any(kind.training_due() for kind in kinds().values()):
+        _send(Job.objects.create(training=True))
+
+
+def training_lock() -> FileLock:
+    return FileLock(settings.DATA_DIR / "training.lock")
 
 
 def resume_unfinished() -> None:
@@ -60,7 +71,8 @@ def refresh(progress: Progress) -> None:
 
 
 def run(job_id: int) -> None:
-    with corpus_lock():
+    # Training only reads the laws, so imports and pre-annotation go on beside it.
+    with training_lock() if Job.objects.filter(id=job_id, training=True).exists() else corpus_lock():
         job = Job.objects.filter(id=job_id).first()
         if not job or not job.unfinished:
             return
@@ -78,7 +90,9 @@ def run(job_id: int) -> None:
         job.save()
         shutil.rmtree(_folder(job), ignore_errors=True)
         if job.state == JobState.DONE and not job.files:  # nobody is waiting to read about it
-            Job.objects.filter(files=[], id__lte=job.id).exclude(state=JobState.WAITING).delete()
+            Job.objects.filter(files=[], training=job.training, id__lte=job.id).exclude(state=JobState.WAITING).delete()
+    if job.state == JobState.DONE:
+        (request_refresh if job.training else _request_training)()
 
 
 def _work(job: Job) -> None:
@@ -92,6 +106,11 @@ def _work(job: Job) -> None:
             job.save()
             saved_at = time.monotonic()
 
+    if job.training:
+        for kind in kinds().values():
+            if kind.training_due():
+                kind.train(progress)
+        return
     if job.files and not job.report:
         job.report = asdict(import_laws(sorted(_folder(job).glob("*/*")), progress))
         for problem in job.report["problems"] + job.report["notes"]:

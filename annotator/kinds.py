@@ -37,6 +37,8 @@ class Kind:
     screen: Callable[[Task], dict[str, Any]]  # that template's context
     # Brings tasks and suggestions up to date with all the stored laws (None), or with just some.
     suggest: Callable[[Progress, Collection[str] | None], None]
+    training_due: Callable[[], bool]  # whether the laws now imported call for `train`
+    train: Callable[[Progress], None]  # what the worker learns by itself, after the first suggestions
     clean_answer: Callable[[Task, Any], Answer]  # the answer as it is stored; raises RefusedError
     describe: Callable[[Answer], str]  # an answer in a few words
     gold_changed: Callable[[Task], None]  # called inside the transaction that changed it

@@ -100,7 +100,7 @@ class Task(models.Model):
 def placement(law: Law, path: str) -> dict[str, str | int]:
     """A task's queue, and its turn there: acts, then cabinet orders, then ordinances, and the sample last."""
     amending = path.startswith("s") and not path.startswith("s0")
-    tier = 3 if law.sample else ("act", "cabinet", "ministerial").index(instrument_class(law.id))
+    tier = 3 * law.sample + ("act", "cabinet", "ministerial").index(instrument_class(law.id))
     return {"queue": (Queue.AMENDING if amending else Queue.MAIN).value, "tier": tier}
 
 
@@ -162,9 +162,10 @@ class JobState(models.TextChoices):
 
 
 class Job(models.Model):
-    """Background work: importing the files of an upload, if any, and then pre-annotating what changed."""
+    """Background work: importing the files of an upload, if any, and then pre-annotating what changed; or training."""
 
     files = models.JSONField(default=list)
+    training = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=JobState, default=JobState.WAITING)
     stage = models.CharField(max_length=20, blank=True)
     done = models.PositiveIntegerField(default=0)

@@ -24,10 +24,11 @@ def run_worker() -> None:
     from annotator import jobs
     from annotator.celery import app
 
+    os.nice(5)  # annotators' requests come first
     jobs.resume_unfinished()
     # Jobs spread themselves over the cores, which a daemonic prefork child may not do.
     app.Worker(
-        pool="solo", quiet=True, loglevel="WARNING", without_mingle=True, without_gossip=True, without_heartbeat=True
+        pool="threads", concurrency=2, quiet=True, loglevel="WARNING", without_mingle=True, without_gossip=True, without_heartbeat=True
     ).start()
 
 

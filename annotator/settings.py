@@ -27,6 +27,9 @@ DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ININ_HOSTS", default=[])]
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 ININ_PROCESSES = env.int("ININ_PROCESSES", min(_CORES, 8))
+# "ngrams", a transformer's hub name or folder, or empty for no dense stage.
+ININ_ENCODER = env.str("ININ_ENCODER", "ngrams")
+ININ_ENCODER_ARCHITECTURE = env.str("ININ_ENCODER_ARCHITECTURE", "shared")
 ININ_LEASE_SECONDS = 15 * 60
 ININ_MAX_UPLOAD_BYTES = 1 << 30  # e-Gov's full zip is about 320 MB
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 BITS = 18
+IDF_STEPS = 20  # to a unit, so that a weight is stored in one byte
 Floats = NDArray[np.float32]
 
 
@@ -45,7 +46,7 @@ def inverse_frequencies(collections: Iterable[Sequence[str]]) -> Floats:
     for texts in collections:
         np.add.at(frequencies, _counts(texts).indices, 1)
         total += len(texts)
-    return np.log((total + 20) / (frequencies + 10)).astype(np.float32)
+    return (np.round(np.log((total + 20) / (frequencies + 10)) * IDF_STEPS) / IDF_STEPS).astype(np.float32)
 
 
 def vectorise(texts: Sequence[str], idf: Floats) -> sparse.csr_array:

@@ -6,13 +6,13 @@ from django.utils.translation import gettext as _
 from annotator.amendments import is_current
 from annotator.decisions import Request, lock_task, overlapping, record
 from annotator.delegation import active_model
-from annotator.delegation.preannotation import KIND, Row, store_suggestions, with_span
+from annotator.delegation.preannotation import KIND, Row, store_suggestions
 from annotator.errors import ConflictError, RefusedError
 from annotator.models import Action, Decision, State, Task, placement
 from legaldb.models import Law
 from legaldb.store import Passage, find_passages, load_document
 from legaldb.values import Level
-from ml.delegation.keywords import find_keywords
+from ml.delegation.keywords import Keyword, find_keywords, guess_kind, with_span
 
 MAX_KEYWORD = 200
 
@@ -75,7 +75,12 @@ def new_task(law: Law, passage: Passage, start: int, end: int, **changes: str) -
 
 
 def _rank(law: Law, passage: Passage, start: int, end: int) -> Row:
+    """From citations and lexical search alone, so that the web process needs no encoder."""
+    from ml.delegation.suggester import Suggester
+
     document, text = load_document(law), passage.provision.text
-    keywords = with_span(find_keywords(text, law.id), start, end, text[start:end])
-    proposals = active_model.suggester(law.sample).suggest(document, {passage.position: keywords})
-    return Row.of(document, next(proposal for proposal in proposals if proposal.keyword.start == start))
+    keywords = with_span(find_keywords(text, law.id), Keyword(start, end, guess_kind(text[start:end])))
+    suggester = Suggester(active_model.library(law.sample, dense=False), active_model.ranker())
+    proposals = suggester.suggest(document, {passage.position: keywords})
+    own = next(proposal for proposal in proposals if proposal.keyword.start == start)
+    return Row.of(document, own, active_model.starter_name())

@@ -18,13 +18,13 @@ from legaldb.bulk import Progress, batches, in_parallel, insert_rows
 from legaldb.models import Law
 from legaldb.store import load_document, text_digest
 from legaldb.values import Document
-from ml.delegation.keywords import Keyword, guess_kind, law_keywords
+from ml.delegation.keywords import Extractor, Keyword, guess_kind, law_keywords, with_span
 
 if TYPE_CHECKING:
     from ml.delegation.suggester import Proposal, Suggester
 
 KIND = "delegation"
-_SUGGESTION_FIELDS = ("task_id", "model_version", "start", "end", "digest", "confidence", "answer", "candidates")
+_SUGGESTION_FIELDS = ("task_id", "start", "end", "model_version", "digest", "confidence", "answer", "candidates")
 
 
 class Row(NamedTuple):
@@ -35,13 +35,14 @@ class Row(NamedTuple):
     quote: str
     start: int
     end: int
+    model_version: str
     digest: str
     confidence: float
     answer: str
     candidates: str
 
     @classmethod
-    def of(cls, document: Document, proposal: "Proposal") -> "Row":
+    def of(cls, document: Document, proposal: "Proposal", version: str) -> "Row":
         start, end, kind = proposal.keyword
         evidence = [
             span
@@ -53,24 +54,20 @@ class Row(NamedTuple):
             {"verdict": proposal.verdict, "kind": kind, "targets": proposal.selected, "evidence": evidence}
         ).decode()
         candidates = orjson.dumps(proposal.candidates).decode()
-        digest = text_digest(f"{active_model.model_version()}{proposal.confidence}{answer}{candidates}")
+        digest = text_digest(f"{version}{proposal.confidence}{answer}{candidates}")
         quote = document.provisions[proposal.position].text[start:end]
         return cls(
             document.address(proposal.position),
             proposal.position,
             quote,
-            start,
-            end,
-            digest,
-            proposal.confidence,
+            start, end, version, digest, proposal.confidence,
             answer,
             candidates,
         )
 
 
 def store_suggestions(rows: Iterable[tuple[int, Row]]) -> None:
-    version = active_model.model_version()
-    insert_rows(Suggestion, _SUGGESTION_FIELDS, [(task_id, version, *row[3:]) for task_id, row in rows])
+    insert_rows(Suggestion, _SUGGESTION_FIELDS, [(task_id, *row[3:]) for task_id, row in rows])
 
 
 def suggest(progress: Progress, law_ids: Collection[str] | None = None) -> None:
@@ -106,22 +103,28 @@ _Job = tuple[str, list[str] | None]
 
 
 def _run(jobs: list[_Job], progress: Progress) -> None:
-    done = 0
+    if jobs and (dense := active_model.folder(active_model.DENSE)):
+        from annotator.delegation.dense_store import update_index
+
+        update_index(dense, progress)
+    done, version = 0, active_model.model_version()
     try:
-        for results in in_parallel(partial(_propose, uuid4().hex), batches(jobs, 12)):
+        for results in in_parallel(partial(_propose, uuid4().hex, version), batches(jobs, 12)):
             with transaction.atomic():
                 for law, paths, rows in results:
-                    _store(law, paths, rows)
+                    _store(law, paths, rows, version)
             done += len(results)
             progress("suggest", done, len(jobs))
     finally:
-        _suggester.cache_clear()
+        _models.cache_clear()
 
 
 @lru_cache(maxsize=2)
-def _suggester(run: str, sample: bool) -> "Suggester":
-    """One for each run in each process, since it keeps the orders that it has read."""
-    return active_model.suggester(sample)
+def _models(run: str, sample: bool) -> tuple[Extractor, "Suggester"]:
+    """Loaded once for each run in each process, since a suggester keeps the orders that it has read."""
+    from ml.delegation.suggester import Suggester
+
+    return active_model.extractor(), Suggester(active_model.library(sample, dense=True), active_model.ranker())
 
 
 def _within(paths: list[str] | None, address: str) -> bool:
@@ -136,18 +139,19 @@ def _is_paragraph(path: str) -> bool:
     return path.rpartition("-")[2].startswith("p")
 
 
-def _propose(run: str, jobs: list[_Job]) -> list[tuple[Law, list[str] | None, list[Row]]]:
+def _propose(run: str, version: str, jobs: list[_Job]) -> list[tuple[Law, list[str] | None, list[Row]]]:
     laws = Law.objects.in_bulk([law_id for law_id, _ in jobs])
     results = []
     for law_id, paths in jobs:
         if law := laws.get(law_id):
             document = load_document(law)
-            keywords = _with_peoples_spans(law, law_keywords(document))
+            extract, suggester = _models(run, law.sample)
+            keywords = _with_peoples_spans(law, law_keywords(document, extract))
             wanted = {
                 position: found for position, found in keywords.items() if _within(paths, document.address(position))
             }
-            proposals = _suggester(run, law.sample).suggest(document, wanted) if wanted else []
-            results.append((law, paths, [Row.of(document, proposal) for proposal in proposals]))
+            proposals = suggester.suggest(document, wanted) if wanted else []
+            results.append((law, paths, [Row.of(document, proposal, version) for proposal in proposals]))
     return results
 
 
@@ -155,18 +159,12 @@ def _with_peoples_spans(law: Law, found: dict[int, list[Keyword]]) -> Mapping[in
     """Where a person has drawn a span, theirs replaces the extractor's."""
     tasks = Task.objects.listed().filter(law=law, version=law.current_id or 0, kind=KIND, latest__isnull=False)
     for position, start, end, quote in tasks.values_list("position", "start", "end", "quote"):
-        found[position] = with_span(found.get(position, []), start, end, quote)
+        found[position] = with_span(found.get(position, []), Keyword(start, end, guess_kind(quote)))
     return found
 
 
-def with_span(keywords: list[Keyword], start: int, end: int, quote: str) -> list[Keyword]:
-    same = [keyword for keyword in keywords if keyword[:2] == (start, end)]
-    apart = [keyword for keyword in keywords if keyword.end <= start or keyword.start >= end]
-    return sorted(apart + (same or [Keyword(start, end, guess_kind(quote))]))
-
-
-def _store(law: Law, paths: list[str] | None, rows: list[Row]) -> None:
-    if not Law.objects.filter(id=law.id, current=law.current_id).exists():
+def _store(law: Law, paths: list[str] | None, rows: list[Row], version: str) -> None:
+    if not Law.objects.select_for_update(no_key=True).filter(id=law.id, current=law.current_id).first():
         return  # removed meanwhile
     tasks = Task.objects.filter(law=law, kind=KIND)
     decided = Exists(Decision.objects.filter(task=OuterRef("id")))
@@ -222,7 +220,7 @@ def _store(law: Law, paths: list[str] | None, rows: list[Row]) -> None:
         law, [(ids[key], row) for row in rows if (key := (row.source, row.start, row.end)) in ids], had_tasks
     )
     if paths is None:
-        coverage = Coverage(law=law, family_revision=law.family_revision, model_version=active_model.model_version())
+        coverage = Coverage(law=law, family_revision=law.family_revision, model_version=version)
         Coverage.objects.bulk_create(
             [coverage], update_conflicts=True, unique_fields=["law"], update_fields=["family_revision", "model_version"]
         )

@@ -22,6 +22,7 @@ from annotator.json_lines import MAX_BYTES
 from annotator.stages import STAGES
 from legaldb.bulk import Progress
 from legaldb.importing import corpus_lock
+from legaldb.values import InputError
 
 
 class IninCommand(BaseCommand):
@@ -34,7 +35,7 @@ class IninCommand(BaseCommand):
             with translation.override("en"):
                 _migrate()
                 return super().execute(*args, **options)
-        except RefusedError as error:
+        except (RefusedError, InputError) as error:
             raise CommandError(error) from None
         except BrokenPipeError:
             sys.exit(141)
@@ -45,27 +46,33 @@ class IninCommand(BaseCommand):
 
     @contextmanager
     def corpus_work(self) -> Iterator[Progress]:
-        """Waits for any other import or pre-annotation, and draws progress on a terminal."""
+        """Waits for any other import or pre-annotation."""
         lock = corpus_lock()
         try:
             lock.acquire(timeout=1)
         except Timeout:
             self.stderr.write("Waiting for another import or pre-annotation to finish…", style_func=str)
             lock.acquire()
-        console = Console(stderr=True)
-        columns = (*Bars.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
         try:
-            with Bars(*columns, console=console, disable=not console.is_terminal) as bars:
-                shown: dict[str, TaskID] = {}
-
-                def progress(stage: str, done: int, total: int | None) -> None:
-                    if stage not in shown:
-                        shown[stage] = bars.add_task(str(STAGES[stage]), total=total)
-                    bars.update(shown[stage], completed=done)
-
+            with self.progress() as progress:
                 yield progress
         finally:
             lock.release()
+
+    @contextmanager
+    def progress(self) -> Iterator[Progress]:
+        """Bars, on a terminal."""
+        console = Console(stderr=True)
+        columns = (*Bars.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
+        with Bars(*columns, console=console, disable=not console.is_terminal) as bars:
+            shown: dict[str, TaskID] = {}
+
+            def progress(stage: str, done: int, total: int | None) -> None:
+                if stage not in shown:
+                    shown[stage] = bars.add_task(str(STAGES.get(stage, stage)), total=total)
+                bars.update(shown[stage], completed=done, total=total)
+
+            yield progress
 
     def report_problems(self, problems: Iterable[object], what: str) -> None:
         listed = list(problems)

@@ -74,7 +74,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "queues": [(name, name.label, tally(Scope(name).tasks())) for name in (Queue.MAIN, Queue.AMENDING)],
         "real_laws": Law.objects.in_use().filter(sample=False).count(),
         "has_sample": Law.objects.filter(id__in=SAMPLE_IDS).exists(),
-        "job": Job.objects.filter(state=JobState.RUNNING).exclude(stage="").first(),
+        "job": Job.objects.filter(state=JobState.RUNNING, training=False).exclude(stage="").first(),
     }
     return render(request, "home/page.html", context)
 

@@ -1,8 +1,11 @@
 """What the ranker needs to know about the stored laws, whatever stores them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from legaldb.values import Basis, Citation, Document
+from ml.bigrams import Floats
+from ml.delegation.query import Query
 
 
 class LowerLaw(NamedTuple):
@@ -14,6 +17,18 @@ class LowerLaw(NamedTuple):
 class Hit(NamedTuple):
     law_id: str
     position: int
+
+
+class DenseSearch(Protocol):
+    """Vectors of the stored provisions, and the encoder that made them."""
+
+    def encode(self, queries: Sequence[Query]) -> Floats: ...
+
+    def stored(self, law_id: str, positions: Sequence[int]) -> Floats:
+        """Zeros for what is not in the index."""
+
+    def search(self, vectors: Floats, limit: int) -> list[list[tuple[Hit, float]]]:
+        """The nearest provisions in the whole corpus, and their cosines."""
 
 
 class Corpus(Protocol):

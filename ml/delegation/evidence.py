@@ -6,7 +6,7 @@ from typing import NotRequired, TypedDict
 
 from ml.delegation.candidates import Candidate
 from ml.delegation.matching import Reach, reach
-from ml.delegation.orders import Reading
+from ml.delegation.readings import Reading
 from ml.delegation.query import Query
 
 _TERM = re.compile(r"(?:(?![第前同次][一二三四五六七八九十百千条項号各])[ァ-ー一-鿿々]){2,}")

@@ -1,18 +1,21 @@
 """The lower laws in which a keyword's answer may lie."""
 
 from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from legaldb.values import Basis, Document
 from ml.bigrams import Floats
-from ml.delegation.corpus import Corpus, LowerLaw
+from ml.delegation.corpus import Corpus, DenseSearch, Hit, LowerLaw
 from ml.delegation.instruments import Fit, fit, wanted_class
-from ml.delegation.orders import VIEWS, Member, Order, Outline
+from ml.delegation.orders import VIEWS, Member, Order, Outline, part_of
 from ml.delegation.query import Query
 
+WHOLE_LAW = 3  # among the values of `Order.parts`
 _CACHED_PROVISIONS = 150_000
 _MOST_MEMBERS = 60
 _FEW_ARTICLES = 10  # with fewer in the family, the whole corpus is searched too
@@ -21,14 +24,17 @@ _FEW_ARTICLES = 10  # with fewer in the family, the whole corpus is searched too
 class Library:
     """Orders made ready for searching, of which the most recently used are kept."""
 
-    def __init__(self, corpus: Corpus, idf: Floats) -> None:
-        self.corpus, self.idf = corpus, idf
+    def __init__(self, corpus: Corpus, idf: Floats, dense: DenseSearch | None = None) -> None:
+        self.corpus, self.idf, self.dense = corpus, idf, dense
+        self.citations = True  # turned off to measure what citations of provisions are worth
         self._orders: OrderedDict[str, Order] = OrderedDict()
         self._size = 0
 
     def order(self, law_id: str) -> Order:
         if law_id not in self._orders:
             order = self._orders[law_id] = Order(self.corpus.document(law_id), self.idf)
+            if self.dense:
+                order.embeddings = self.dense.stored(law_id, [*order.positions, 0])
             self._size += len(order.article_of)
             while self._size > _CACHED_PROVISIONS and len(self._orders) > 1:
                 self._size -= len(self._orders.popitem(last=False)[1].article_of)
@@ -50,14 +56,28 @@ class Pool:
         sizes = [len(member.order.positions) + 1 for member in self.members]
         self.starts = np.cumsum([0, *sizes])
         self.owners = np.repeat(np.arange(len(sizes)), sizes)
+        self.ties = np.array([strength(member.basis) for member in self.members])
         if self.members:
-            self.vectors = sparse.vstack([member.order.vectors for member in self.members], format="csr").T.tocsr()
-            self.parts = np.concatenate([np.append(member.order.parts, 3) for member in self.members])
+            self.parts = np.concatenate([np.append(member.order.parts, WHOLE_LAW) for member in self.members])
+            self.deleted = np.concatenate([np.append(member.order.deleted, False) for member in self.members])
             self.anchors = np.concatenate([np.append(member.anchors, np.nan) for member in self.members])
             self.anchor_before = np.concatenate([_last_before(np.append(m.anchors, np.nan)) for m in self.members])
             self.anchor_after = np.concatenate(
                 [_last_before(np.append(m.anchors, np.nan)[::-1])[::-1] for m in self.members]
             )
+
+    def locate(self, slot: int) -> tuple[Member, int]:
+        """A slot's member and article, which is -1 for the law as a whole."""
+        owner = self.owners[slot]
+        return self.members[owner], -1 if self.parts[slot] == WHOLE_LAW else slot - int(self.starts[owner])
+
+    @cached_property
+    def vectors(self) -> sparse.csr_array:
+        return sparse.vstack([member.order.vectors for member in self.members], format="csr").T.tocsr()
+
+    @cached_property
+    def embeddings(self) -> Floats:
+        return np.vstack([member.order.embeddings for member in self.members if member.order.embeddings is not None])
 
     def similarities(self, queries: sparse.csr_array) -> Floats:
         """Cosines by query row, slot and view."""
@@ -85,15 +105,15 @@ class Family:
         self._pools: dict[tuple[str, tuple[str, ...], tuple[Fit, ...]], Pool] = {}
         self._chosen: dict[tuple[str, str], tuple[str, list[LowerLaw]]] = {}
 
-    def pool(self, query: Query) -> Pool:
-        step = query.path.partition("-")[0]
-        supplement = step if step.startswith("s") and not step.startswith("s0") else ""
+    def pool(self, query: Query, nearest: Sequence[Hit] = (), widen: bool = True) -> Pool:
+        """`nearest` is what dense search found in the whole corpus; `widen` lets a small family take in strangers."""
+        supplement = query.path.partition("-")[0] if part_of(query.path) == 2 else ""
         if (query.words, supplement) not in self._chosen:
             self._chosen[query.words, supplement] = self._choose(query.words, supplement)
         cited, laws = self._chosen[query.words, supplement]
         members = [self._member(law, cited, supplement) for law in laws]
-        if sum(len(member.order.positions) + 1 for member in members) < _FEW_ARTICLES:
-            members += self._strangers(query, cited, {law.law_id for law in laws})
+        if widen and sum(len(member.order.positions) + 1 for member in members) < _FEW_ARTICLES:
+            members += self._strangers(query, nearest, cited, {law.law_id for law in laws})
         fits = tuple(fit(query.words, m.order.document.law_id, m.order.document.number) for m in members)
         key = (supplement, tuple(member.order.document.law_id for member in members), fits)
         if key not in self._pools:
@@ -128,9 +148,10 @@ class Family:
         # Orders shared by many acts, such as 組合等登記令, do no more than mention each.
         return cited, tied + [law for tie, law in ordered if not tie][: 3 if tied else 6]
 
-    def _strangers(self, query: Query, cited: str, known: set[str]) -> list[Member]:
+    def _strangers(self, query: Query, nearest: Sequence[Hit], cited: str, known: set[str]) -> list[Member]:
         source = self.outline.document
         hits = self.library.corpus.similar(source.title + query.context[:300], wanted_class(query.words), 12)
+        hits = [hit for hit in nearest if fit(query.words, hit.law_id, "")][:1] + hits
         law_ids = [
             law for law in dict.fromkeys(hit.law_id for hit in hits) if law not in known and law != source.law_id
         ]
@@ -143,7 +164,7 @@ class Family:
 
     def _member(self, law: LowerLaw, cited: str, supplement: str) -> Member:
         if (law.law_id, cited) not in self._members:
-            citations = self.library.corpus.citations(law.law_id, cited) if law.basis.citations else []
+            citations = self.library.corpus.citations(law.law_id, cited) if law.basis.citations and self.library.citations else []
             order = self.library.order(law.law_id)
             self._members[law.law_id, cited] = Member(order, law.basis, citations, self.outline, supplement)
         return self._members[law.law_id, cited]

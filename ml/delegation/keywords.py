@@ -1,7 +1,7 @@
 """The pattern extractor: where a provision leaves a matter to a lower instrument."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -22,6 +22,9 @@ class Keyword(NamedTuple):
     kind: KeywordKind
 
 
+# Given texts of one law and its id, gives each text's keywords.
+Extractor = Callable[[Sequence[str], str], list[list[Keyword]]]
+
 _ONE_ORDER = rf"(?:{MINISTRY}|主務省)令|(?:{RULE_MAKER})規則"
 _ORDER = rf"(?:(?:{MINISTRY})・)*(?:{_ONE_ORDER})(?:[・、](?:{_ONE_ORDER}))*|政令|勅令|(?<![一-鿿])[省府命]令|(?<=他)[省命]令"
 _ORDINANCE = (
@@ -39,7 +42,7 @@ _HINT = re.compile(r"[令則][でのヲノ又若、（）にをそ]|条例|告�
 _DELEGATES = re.compile(
     rf"(?:{_BRACKETS}|）)?(?:(?:又は|若しくは|、|その他の)[^、。「」]{{0,20}}?(?:令|規則|規程|条例|定款))?"
     r"(?:(?P<plain>(?:で|の|(?<=[政省府]令)に|により|によ[つっ]て|をも[つっ]て、?)(?:これを|別に)?(?:定め|指定(?=す|し)))"
-    r"|ヲ以テ|ノ定ム|に委任|で(?![あなはもきの]))"
+    r"|ヲ以テ|ノ定ム|に委任(?!され)|で(?![あなはもきの]))"
 )
 _SPOKEN_OF = re.compile(
     r"(?:られ|た|ようと|(?:る|する)?(?:こと|もの)とされ|るに当た|る?べき|が|の|を|に[よ従]|て[いあ])"
@@ -57,7 +60,7 @@ _CITES = re.compile(
     r"（[０-９ｉｖｘ]+）)(?:第?[のノ一二三四五六七八九十]+)?(?:まで)?$"
 )
 _LINKS_BACK = re.compile(r"(?:[のノ]|に規定する|の規定(?:による|に基づく|に基く))$")
-_SAID_BEFORE = ("当該", "この", "これらの", "効力を有する", "発せられた", "適用されている")
+_SAID_BEFORE = ("当該", "この", "これらの", "法律に基づく", "同法に基づく", "効力を有する", "発せられた", "適用されている")
 _LOCAL = re.compile("地方公共団体|都道府県|市町村|知事|条例|指定都市|特別区")
 _REWORDS = re.compile("字句|読み替え")
 _BRACKET = re.compile("[（）]")
@@ -79,14 +82,20 @@ def find_keywords(text: str, law_id: str) -> list[Keyword]:
     return kept
 
 
-def law_keywords(document: Document) -> dict[int, list[Keyword]]:
+def find_all_keywords(texts: Sequence[str], law_id: str) -> list[list[Keyword]]:
+    return [find_keywords(text, law_id) for text in texts]
+
+
+def law_keywords(document: Document, extract: Extractor = find_all_keywords) -> dict[int, list[Keyword]]:
     """The keywords of each paragraph and item that has any, by position."""
-    found = (
-        (position, find_keywords(provision.text, document.law_id))
-        for position, provision in enumerate(document.provisions)
-        if provision.level in (Level.PARAGRAPH, Level.ITEM)
-    )
-    return {position: keywords for position, keywords in found if keywords}
+    sources = {at: p.text for at, p in enumerate(document.provisions) if p.level in (Level.PARAGRAPH, Level.ITEM)}
+    found = extract(list(sources.values()), document.law_id)
+    return {position: keywords for position, keywords in zip(sources, found, strict=True) if keywords}
+
+
+def with_span(keywords: list[Keyword], drawn: Keyword) -> list[Keyword]:
+    """A span that a person drew replaces any that it overlaps."""
+    return sorted([drawn, *(keyword for keyword in keywords if keyword.end <= drawn.start or keyword.start >= drawn.end)])
 
 
 def guess_kind(words: str, verdict: str = "") -> KeywordKind:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from legaldb import addresses
 from legaldb.values import Citation
 from ml.delegation.instruments import wanted_class
-from ml.delegation.orders import Reading, Use
+from ml.delegation.readings import Reading, Use
 from ml.delegation.query import Form, Query
 
 
@@ -58,15 +58,23 @@ def _overlap(words: str, other: str) -> float:
     return sum(pair in other for pair in pairs) / len(pairs) if pairs else 0.0
 
 
+def _naming(query: Query, reading: Reading) -> float:
+    """How much of what the citation is about (…で定める文書は) is named next to the keyword."""
+    subject = (reading.after if reading.instrument else reading.follows.removeprefix("の規定によ")).partition("は")[0][:20]
+    return _overlap(subject, query.before[-30:] + query.after[: 80 if query.form == Form.MANNER else 16])
+
+
+def _forms_agree(query: Query, reading: Reading) -> bool:
+    """ところにより is answered by another ところにより or by no echo at all; a noun, by an echo with a noun."""
+    return (query.form == Form.MANNER) == (not reading.instrument or reading.after.startswith("ところ"))
+
+
 def _affinity(query: Query, reading: Reading) -> float:
     """For telling a provision's keywords apart: which of them is this citation about?"""
     before, after = agreement(query, reading)
-    if reading.instrument:
-        said = reading.before + reading.after[:20]
-        return min(after, 6) + min(before, 12) / 2 + _overlap(query.before[-20:], said) + 4 * _detail(query, reading)
-    return (
-        2 * (query.form == Form.MANNER) + 2 * _overlap(query.after[:60], reading.follows) + 4 * _detail(query, reading)
-    )
+    said = reading.before + reading.after[:20] if reading.instrument else reading.follows
+    shared = 2 * _overlap(query.before[-20:], said) + 3 * _naming(query, reading) + 2 * _forms_agree(query, reading)
+    return min(after, 6) * (0.3 if query.form == Form.THING else 1) + min(before, 20) / 2 + shared + 4 * _detail(query, reading)
 
 
 def _detail(query: Query, reading: Reading) -> int:
@@ -89,6 +97,8 @@ class Match(NamedTuple):
     lead: float  # over the provision's other keywords
     detail: int
     overlap: float
+    naming: float
+    forms_agree: bool
     opens: bool
     topic: bool
     in_brackets: bool
@@ -99,7 +109,7 @@ class Match(NamedTuple):
     paragraph: int
 
 
-NO_MATCH = Match(0, 0, -1, 0, 0, 0, False, 0, 0, 0, False, False, False, False, False, -1, False, 0)
+NO_MATCH = Match(0, 0, -1, 0, 0, 0, False, 0, 0, 0, 0, False, False, False, False, False, False, -1, False, 0)
 _REACH_WEIGHTS = (0, 0.8, 0.8, 2, 2.5, 3, 4)
 _USE_WEIGHTS = (0.1, 0.2, 0.35, 0.5, 0.6, 0.9, 1)
 
@@ -121,15 +131,17 @@ def match(query: Query, reading: Reading, citing_path: str) -> Match:
     lead = _affinity(query, reading) - max(others) if others else 10
     detail = _detail(query, reading)
     overlap = _overlap(reading.follows[:16], query.text[:1000])
+    naming, agree = _naming(query, reading), _forms_agree(query, reading)
     steps = citing_path.split("-")
     in_item = steps[-1].startswith("i")
     echo = reading.use >= Use.DISTANT_ECHO and same > 0
     weight = _REACH_WEIGHTS[near] * (_USE_WEIGHTS[reading.use] if echo or reading.use < Use.DISTANT_ECHO else 0.3)
-    weight *= 1 + 0.4 * reading.opens + 0.5 * reading.topic + 0.4 * whole_noun + 0.02 * before + 0.2 * overlap
+    weight *= 1 + 0.4 * reading.opens + 0.5 * reading.topic + 0.4 * whole_noun + 0.02 * before + 0.4 * naming
     weight *= (0.5 if in_item else 1) * (0.5 if reading.in_brackets else 1) * (0.7 if reading.applied else 1)
     weight *= (0.5 if lead < 0 else 1) * (0.5 if detail < 0 else 1)
+    weight *= 1 if agree or not reading.instrument else 0.5
     paragraph = addresses.order(steps[-1 - in_item])
     return Match(
-        weight, near, reading.use, same, before, after, whole_noun, lead, detail, overlap, reading.opens, reading.topic,
+        weight, near, reading.use, same, before, after, whole_noun, lead, detail, overlap, naming, agree, reading.opens, reading.topic,
         reading.in_brackets, reading.applied, reading.listed, reading.citation.start, in_item, paragraph[0] if paragraph else 0,
     )  # fmt: skip

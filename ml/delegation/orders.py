@@ -1,25 +1,17 @@
 """A lower law made ready for searching, and what its citations say about one higher law."""
 
-import re
 from collections import defaultdict
-from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from legaldb import addresses
 from legaldb.values import Basis, Citation, Document, Level
 from ml.bigrams import Floats, vectorise
-from ml.delegation.keywords import INSTRUMENT
-from ml.delegation.query import BLANK, clause_around, wording
+from ml.delegation.readings import Reading, read_citation
 
 VIEWS = ("body", "lead", "heading", "division")
-_LISTED = re.compile(
-    r"(?:[、・]|及び|並びに|又は|若しくは|から|まで|ただし書|本文|[前後]段|各号|列記以外の部分|附則|同?[法令]|[第同][一二三四五六七八九十百千]*[条項号]"
-    r"|の[一二三四五六七八九十]+|[イ-ン](?![ァ-ー])|の?表|の項|の?[上中下]欄)*"
-)
-_DELEGATED = re.compile(r"(?:又は[^、。]{0,20}?)?(?:[での]定め|で指定|で特別|ヲ以テ|ノ定ム)")
 
 
 class Outline:
@@ -62,115 +54,31 @@ class Outline:
         return position + 1 if provision.level == Level.ARTICLE and provision.size else position
 
 
+def part_of(path: str) -> int:
+    """0 in the main provision, 1 in the law's own 附則, 2 in an amending law's."""
+    return path.startswith("s") + (path.startswith("s") and not path.startswith("s0"))
+
+
 class Order(Outline):
     def __init__(self, document: Document, idf: Floats) -> None:
         super().__init__(document)
-        provisions = document.provisions
-        paths = [provisions[position].path for position in self.positions]
-        # 0 in the main provision, 1 in the law's own 附則, 2 in an amending law's.
-        self.parts = np.array([path.startswith("s") + (path[0] == "s" and path[1] != "0") for path in paths], np.int8)
+        self.idf = idf
+        self.parts = np.array([part_of(document.provisions[position].path) for position in self.positions], np.int8)
+        self.deleted = np.array([document.provisions[self.lead(index)].text == "削除" for index in range(len(self.positions))], bool)
+        self.embeddings: Floats | None = None
+
+    @cached_property
+    def vectors(self) -> sparse.csr_array:
+        """A row for each view of each article, then as many for the law as a whole."""
+        document = self.document
         bodies = [
             "、".join(provision.text for provision in document.subtree(position)[:30])[: 300 if part == 2 else 1200]
             for position, part in zip(self.positions, self.parts, strict=True)
         ]
-        leads = [provisions[self.lead(article)].text[:160] for article in range(len(paths))]
+        leads = [document.provisions[self.lead(article)].text[:160] for article in range(len(bodies))]
         views = zip(bodies, leads, self.headings, self.divisions, strict=True)
-        # One row for each view of each article, then one for the title.
-        self.vectors = vectorise([text for texts in views for text in texts] + [document.title, "", "", ""], idf)
-
-
-class Use(IntEnum):
-    """What a citation is made for, weakest first."""
-
-    APPLIED = 0  # …において準用する, or quoted for rewording
-    OTHER = 1
-    DEFINITION = 2  # …に規定する者
-    POSSESSIVE = 3  # …の許可
-    UNDER = 4  # …の規定により, …の規定による届出
-    DISTANT_ECHO = 5  # …に規定する者で政令で定めるもの
-    ECHO = 6  # …の政令で定める期間
-
-
-@dataclass(slots=True)
-class Reading:
-    """A citation with the sentence around it."""
-
-    citation: Citation
-    use: Use
-    end: int  # of the whole phrase, for showing
-    instrument: str  # that the echo names
-    before: str  # the echo's words before the instrument, and after its で定める
-    after: str
-    follows: str  # the words after the citation
-    opens: bool  # the provision begins with it
-    topic: bool  # the sentence is about it: …は、
-    in_brackets: bool
-    applied: bool  # …において準用する法第五条
-    listed: bool
-
-
-def read_citation(document: Document, citation: Citation) -> Reading:
-    text = document.provisions[citation.position].text
-    clause, first = clause_around(text, citation.end - 1, 200, 700)
-    if text.startswith("（", citation.start) or citation.start < first:
-        clause, first = text[citation.start : citation.end + 300], citation.start
-    lead = clause[: max(0, citation.start - first)].replace(BLANK, "")
-    rest = clause[citation.end - first :]
-    squeezed = re.split("[。\n\t]", rest.replace(BLANK, ""), maxsplit=1)[0]
-    listing = _LISTED.match(squeezed)
-    follows = squeezed[listing.end() if listing else 0 :]
-    use = _use(follows)
-    instrument = before = after = ""
-    echo = next((m for m in INSTRUMENT.finditer(follows, 0, 220) if _DELEGATED.match(follows, m.end())), None)
-    gap = follows[: echo.start()] if echo else ""
-    if echo and use > Use.OTHER and "は、" not in gap and not re.search("[条項号](?:の|に規定する)$", gap):
-        use = (
-            Use.ECHO
-            if gap in ("の", "ノ", "に規定する", "の規定により", "の規定による", "の規定に基づき")
-            else Use.DISTANT_ECHO
-        )
-        instrument = echo[0]
-        before, after = wording(follows, *echo.span())
-    if text.rfind("「", 0, citation.start) > text.rfind("」", 0, citation.start):
-        use = Use.APPLIED
-    said = after if instrument else follows
-    topic = re.match(r"[^、]{0,60}(?:は|には|については)(?:、|$)", said) is not None
-    end = citation.end
-    if use == Use.ECHO and (
-        shown := re.compile(re.escape(instrument) + r"[での]定める[一-鿿]{0,8}").search(text, end, end + 120)
-    ):
-        end = shown.end()
-    opens = len(_LISTED.sub("", lead)) < 12 and not text[: citation.start].count("\n")
-    inside = first > max(0, citation.end - 201)
-    listed = (
-        bool(listing and listing.end() > 3) or lead.endswith(("、", "及び", "又は", "並びに", "若しくは")) and not opens
-    )
-    return Reading(
-        citation,
-        use,
-        end,
-        instrument,
-        before,
-        after,
-        follows[:60],
-        opens and not inside,
-        topic,
-        inside,
-        lead.endswith(("準用する", "適用する", "適用される")),
-        listed,
-    )
-
-
-def _use(follows: str) -> Use:
-    if follows.startswith(
-        ("において準用", "の規定により読み替え", "において読み替え", "中「", "の規定の適用", "の規定を準用")
-    ):
-        return Use.APPLIED
-    if follows.startswith(("の規定によ", "の規定に基", "ノ規定ニ")):
-        return Use.UNDER
-    if follows.startswith(("に規定する", "に掲げる", "に定める")):
-        return Use.DEFINITION
-    return Use.POSSESSIVE if follows.startswith(("の", "ノ")) else Use.OTHER
+        contents = "、".join(self.headings[: min(40, int((self.parts == 0).sum()))])
+        return vectorise([text for texts in views for text in texts] + [document.title, "", contents, ""], self.idf)
 
 
 class Member:
@@ -195,6 +103,8 @@ class Member:
                 self.front.append(citation)
             elif (article := order.article_of[citation.position]) >= 0 and citation.path:
                 self._place(citation, article, source)
+        self.size = int((order.parts == 0).sum())  # articles in the main provision
+        self.anchored = len(set(self.anchors[~np.isnan(self.anchors)].tolist()))  # source articles that they open with
 
     def _place(self, citation: Citation, article: int, source: Outline) -> None:
         self.by_article[article].append(citation)

@@ -9,11 +9,10 @@ from legaldb.values import Document, Level
 from ml.delegation.keywords import Keyword
 
 _BRACKET = re.compile("[（）]")
-_VERB = re.compile(r"(?:又は[^、。]{0,20}?)?[での](?:これを|別に)?(?:定め|指定す)る?")
+_VERB = re.compile(r"(?:又は[^、。]{0,20}?)?(?:(?:[での]|をも[つっ]て)(?:これを|別に)?(?:定め|指定す)る?|(?:ヲ以テ|ノ)之?ヲ?定ムル?)")
 _SUBITEM = re.compile(r"\n([イ-ン])　[^\n]*(?:\n[^イ-ン\n][^\n]*)*$")
 _GENERAL = re.compile(
-    r"(?:この|本)(?:法律?|政令)(?:の規定)?[のをノヲ](?:実施|施行)(?:する|スル)?(?:の?ため|に[関つ]|ニ)"
-)
+    r"(?:この|本)(?:法律?|政令)(?:の規定)?[のをノヲ](?:実施|施行)(?:する|スル)?(?:の?ため|に[関つ]|ニ)|実施の?ため|を実施するため")
 _CLAUSE_BREAK = re.compile(r"[。\n\t「]|ほか、|外、|ただし、")
 BLANK = "\x7f"
 
@@ -90,6 +89,12 @@ class Query:
         return self.source.provisions[self.position].text
 
     @property
+    def article_keywords(self) -> int:
+        """Roughly how many times the keyword's article delegates to the same instrument."""
+        article = self.source.positions.get(self.path.partition("-p")[0], self.position)
+        return sum(provision.text.count(self.words) for provision in self.source.subtree(article)[:80])
+
+    @property
     def matter(self) -> str:
         """The words that name what is delegated."""
         if self.form == Form.NOUN:
@@ -108,6 +113,7 @@ class Query:
 
 def make_queries(source: Document, position: int, keywords: list[Keyword]) -> list[Query]:
     text = source.provisions[position].text
+    commences = "施行期日" in source.provisions[position].heading or "から施行する" in text
     rivals: dict[str, list[Query]] = {}
     queries = []
     for keyword in keywords:
@@ -116,27 +122,30 @@ def make_queries(source: Document, position: int, keywords: list[Keyword]) -> li
         before, after = wording(clause, start - first, end - first)
         words = text[start:end]
         inside = first > max(0, start - 300)
+        if inside and len(before) < 6:  # ごみ処理施設（政令で定めるものに限る。）
+            outer, outer_first = clause_around(text, first - 1, 300, 1)
+            before = wording(outer, first - 1 - outer_first, len(outer))[0] + before
         same = rivals.setdefault(words, [])
         query = Query(
-            source, position, keyword, words, before, after, _form(before, after), _detail(text, start), inside, same
+            source, position, keyword, words, before, after, _form(before, after, commences), _detail(text, start), inside, same
         )
         same.append(query)
         queries.append(query)
     return queries
 
 
-def _form(before: str, after: str) -> Form:
-    if after.startswith("日から施行") or "施行期日" in before or "施行ノ期日" in before:
+def _form(before: str, after: str, commences: bool) -> Form:
+    if after.startswith(("日から施行", "日から、", "日から適用")) or (commences and after.startswith("日")) or "施行期日" in before or "施行ノ期日" in before:
         return Form.COMMENCEMENT
     if "読替え" in before[-12:]:
         return Form.REWORDING
-    if after.startswith(("ところ", "ノ定ムル所")):
+    if after.startswith(("ところ", "所ニ", "手続に")):
         return Form.POWERS if "委任" in after and "権限" in before + after else Form.MANNER
     if after.startswith(("もの", "者")) and not after.startswith("ものとする"):
         return Form.THING
     if "経過措置" in before[-30:] or "経過措置を定め" in after:
         return Form.TRANSITION
-    if after and not after.startswith(("、", "ものとする", "ことができる", "ヲ以テ之")):
+    if after and not after.startswith(("、", "で、", "ものとする", "ことができる")):
         return Form.NOUN
     if _GENERAL.search(before):
         return Form.GENERAL

@@ -10,12 +10,15 @@ import numpy as np
 import xgboost
 
 from legaldb import addresses
-from ml.bigrams import Floats
+from ml.bigrams import IDF_STEPS, Floats
 from ml.boosting import choose, predict
-from ml.delegation import candidates, granularity
+from ml.delegation import features, granularity
 from ml.delegation.candidates import Candidate, Shortlist
 
 SHOWN = 10
+_BOOSTERS = ("articles", "paragraphs", "further")
+# Above even odds, because a wrong "no target" accepted in haste loses a link that nobody looks for again.
+_NO_TARGET = 0.6
 _EXPANDED = 10  # articles whose paragraphs are weighed
 _OF_TARGET = (
     "cite_weight",
@@ -30,8 +33,8 @@ _OF_TARGET = (
     "is_law",
 )
 _OF_KEYWORD = ("form", "rivals", "strong_citers", "best_weight", "source_part")
-_TARGET_COLUMNS = [candidates.FEATURES.index(name) for name in _OF_TARGET]
-_KEYWORD_COLUMNS = [candidates.FEATURES.index(name) for name in _OF_KEYWORD]
+_TARGET_COLUMNS = [features.NAMES.index(name) for name in _OF_TARGET]
+_KEYWORD_COLUMNS = [features.NAMES.index(name) for name in _OF_KEYWORD]
 FURTHER_FEATURES = (
     "chance", "article_chance", "share", "rank", "top_chance", "top_article_chance", "same_law", "same_article", "distance",
     "same_heading", "is_paragraph", "top_is_paragraph", "weight_ratio", *_OF_KEYWORD, *_OF_TARGET, *(f"top_{name}" for name in _OF_TARGET),
@@ -76,18 +79,15 @@ class Ranker:
     @classmethod
     def load(cls, folder: Path) -> "Ranker":
         """Reads numbers and JSON only; nothing is unpickled."""
-        boosters = [
-            xgboost.Booster({"nthread": 1}, model_file=folder / f"{name}.ubj")
-            for name in ("articles", "paragraphs", "further")
-        ]
-        idf = np.load(folder / "idf.npz")["idf"].astype(np.float32) / 20
-        return cls(idf, *boosters, json.loads((folder / "model.json").read_text()))  # type: ignore[call-arg,arg-type]
+        with np.load(folder / "weights.npz") as saved:
+            idf = (saved["idf"] / IDF_STEPS).astype(np.float32)
+            articles, paragraphs, further = (xgboost.Booster({"nthread": 1}, model_file=bytearray(saved[name])) for name in _BOOSTERS)
+        return cls(idf, articles, paragraphs, further, json.loads((folder / "model.json").read_text()))
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in ("articles", "paragraphs", "further"):
-            getattr(self, name).save_model(folder / f"{name}.ubj")
-        np.savez_compressed(folder / "idf.npz", idf=np.round(self.idf * 20).astype(np.uint8))
+        trees: dict[str, Any] = {name: np.frombuffer(getattr(self, name).save_raw("ubj"), np.uint8) for name in _BOOSTERS}
+        np.savez_compressed(folder / "weights.npz", idf=np.round(self.idf * IDF_STEPS).astype(np.uint8), **trees)
         (folder / "model.json").write_text(json.dumps(self.record, indent=1) + "\n")
 
     def rank(self, shortlists: Sequence[Shortlist], limit: int = SHOWN) -> list[Ranking]:
@@ -129,7 +129,7 @@ def order_targets(
 
 def further_features(ranking: Ranking) -> Floats:
     """Each shown target beside the first: does it answer the keyword too?"""
-    targets, features = ranking.targets[:SHOWN], ranking.shortlist.features
+    targets, described = ranking.targets[:SHOWN], ranking.shortlist.features
     if not targets:
         return np.zeros((0, len(FURTHER_FEATURES)), np.float32)
     top, first = targets[0], ranking.candidate(targets[0])
@@ -144,8 +144,8 @@ def further_features(ranking: Ranking) -> Floats:
             other.article >= 0 and other.member.order.headings[other.article] == heading, target.position != other.position,
             top.position != first.position, (other.matches[0][0].weight if other.matches else 0) / (first.matches[0][0].weight + 0.01 if first.matches else 1),
         ])  # fmt: skip
-    own = features[[target.row for target in targets]]
-    of_top = np.tile(features[top.row, _TARGET_COLUMNS], (len(targets), 1))
+    own = described[[target.row for target in targets]]
+    of_top = np.tile(described[top.row, _TARGET_COLUMNS], (len(targets), 1))
     return np.hstack([np.array(rows, np.float32), own[:, _KEYWORD_COLUMNS], own[:, _TARGET_COLUMNS], of_top])
 
 
@@ -153,7 +153,7 @@ def select(rankings: Sequence[Ranking], further: Sequence[Floats]) -> None:
     """Preselect the first target and any others that are more likely right than wrong, or none at all."""
     for ranking, chances in zip(rankings, further, strict=True):
         ranking.selected, ranking.further = [], chances
-        if not ranking.targets or ranking.no_target > ranking.article_chances[:-1].max():
+        if not ranking.targets or ranking.no_target > _NO_TARGET:
             continue
         for target, chance in zip(ranking.targets, chances, strict=False):
             if not ranking.selected or (

@@ -7,7 +7,6 @@ from typing import TypedDict
 
 from legaldb.values import Document
 from ml.delegation.candidates import shortlists
-from ml.delegation.corpus import Corpus
 from ml.delegation.evidence import Evidence, explain, terms
 from ml.delegation.family import Family, Library, strength
 from ml.delegation.instruments import Fit, fit
@@ -36,9 +35,8 @@ class Proposal:
 
 
 class Suggester:
-    def __init__(self, corpus: Corpus, ranker: Ranker) -> None:
-        self.ranker = ranker
-        self.library = Library(corpus, ranker.idf)
+    def __init__(self, library: Library, ranker: Ranker) -> None:
+        self.library, self.ranker = library, ranker
 
     def suggest(self, document: Document, keywords: Mapping[int, list[Keyword]]) -> Iterator[Proposal]:
         orders = []

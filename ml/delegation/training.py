@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from zlib import crc32
 
 import numpy as np
 import xgboost
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+from legaldb.values import InputError
 from ml.bigrams import Floats
 from ml.boosting import fit_chooser, fit_classifier, predict
-from ml.delegation import candidates, granularity
+from ml.delegation import features, granularity
 from ml.delegation.candidates import Shortlist
+from ml.delegation.keywords import KeywordKind, find_keywords
+from ml.delegation.labels import LabelledProvision, fold_of
+from ml.delegation.metrics import scored_keywords
 from ml.delegation.ranker import (
     FURTHER_FEATURES,
     Ranker,
@@ -24,15 +27,22 @@ from ml.delegation.ranker import (
     select,
 )
 
+LEAST_KEYWORDS, LEAST_LAWS = 100, 8
 _FOLDS = 4
 # Evidence that can only speak for a candidate. Saying so lets a little gold go a long way.
 _RISING = (
     "cite_weight weight_gap similarity similarity_gap cite_reach cite_use cite_lead cite_before cite_after fit by_title "
     "by_enactment enactment_reach title_reach law_neighbours law_best_weight law_best_similarity in_place context_body "
-    "context_lead context_heading matter_body matter_lead matter_heading heading_heading heading_body heading_gap "
+    "context_lead context_heading matter_body matter_lead matter_heading heading_heading heading_body "
+    "context_body_gap matter_body_gap matter_heading_gap heading_heading_gap similarity_ratio rival_similarity cite_naming "
+    "cite_forms_agree whole_dedicated whole_broad topic dense_gap dense_score same_part "
     "echo_before echo_after title_context title_matter cite_opens cite_topic cite_detail chance article_chance weight_ratio"
 )
-_DIRECTIONS = dict.fromkeys(_RISING.split(), 1) | {"weight_rank": -1, "similarity_rank": -1, "rank": -1}
+_FALLING = (
+    "weight_rank similarity_rank rank dense_rank part_of_dedicated anchor_distance place_gap order_among_rivals "
+    "delegates_on lead_is_foreign"
+)
+_DIRECTIONS = dict.fromkeys(_RISING.split(), 1) | dict.fromkeys(_FALLING.split(), -1)
 
 
 @dataclass(slots=True)
@@ -41,8 +51,7 @@ class Example:
     targets: frozenset[str]  # empty for "no target"
 
     def fold(self, folds: int, salt: str = "") -> int:
-        """By source law, since one law's keywords resemble each other."""
-        return crc32((salt + self.shortlist.query.source.law_id).encode()) % folds
+        return fold_of(self.shortlist.query.source.law_id, folds, salt)
 
     def right_rows(self) -> NDArray[np.bool_]:
         holds = [
@@ -57,6 +66,10 @@ class Example:
 
 def train(examples: Sequence[Example], idf: Floats, seed: int = 0) -> Ranker:
     """The later stages learn from rankings by models that have not seen the law, as they will be in use."""
+    laws = {example.shortlist.query.source.law_id for example in examples}
+    if len(examples) < LEAST_KEYWORDS or len(laws) < LEAST_LAWS:
+        message = "A ranker needs gold for at least %(keywords)s order keywords in %(laws)s laws to train on."
+        raise InputError(message, keywords=LEAST_KEYWORDS, laws=LEAST_LAWS)
     unseen: list[tuple[Example, Ranking]] = []
     for fold in range(_FOLDS):
         held = [example for example in examples if example.fold(_FOLDS, "inner") == fold]
@@ -79,6 +92,9 @@ def _fit_order(examples: Sequence[Example], seed: int) -> tuple[xgboost.Booster,
         if rows.any() and len(rows) > 1:
             groups.append(example.shortlist.features)
             right.append(rows)
+            if example.shortlist.has_dense:  # the same model serves before the index is built, and for hand-added keywords
+                groups.append(example.shortlist.without(features.DENSE).features)
+                right.append(rows)
         for row in np.flatnonzero(rows[:-1])[:3].tolist():
             options = granularity.options(example.shortlist, row)
             document = example.shortlist.candidates[row].member.order.document
@@ -87,8 +103,8 @@ def _fit_order(examples: Sequence[Example], seed: int) -> tuple[xgboost.Booster,
                 option_groups.append(options.features)
                 right_options.append(chosen)
     return (
-        fit_chooser(groups, right, candidates.FEATURES, _DIRECTIONS, 250, seed),
-        fit_chooser(option_groups, right_options, granularity.FEATURES, {}, 150, seed, max_depth=4),
+        fit_chooser(groups, right, features.NAMES, _DIRECTIONS, 300, seed, max_depth=7, colsample_bynode=0.1),
+        fit_chooser(option_groups, right_options, granularity.FEATURES, {}, 200, seed, max_depth=6, colsample_bynode=0.15),
     )
 
 
@@ -115,3 +131,12 @@ def _fit_confidence(pairs: Sequence[tuple[Example, Ranking]]) -> list[float]:
         return float(np.logaddexp(0, -signs * (rows @ weights)).sum() + weights[1:] @ weights[1:] / 2)
 
     return [round(float(weight), 5) for weight in minimize(loss, np.zeros(rows.shape[1])).x]
+
+
+def unranked_precision(labels: Sequence[LabelledProvision]) -> float:
+    """How often an ordinance or notice keyword that the patterns find is one, by the rule of succession."""
+    right = []
+    for label in labels:
+        found, wanted = scored_keywords(label, find_keywords(label.text, label.document.law_id))
+        right += (k in [labelled.keyword for labelled in wanted] for k in found if k.kind != KeywordKind.ORDER)
+    return round((sum(right) + 1) / (len(right) + 2), 3)

@@ -1,0 +1,1 @@
+"""Dense retrieval: a keyword and its target as nearby vectors."""
