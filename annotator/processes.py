@@ -28,7 +28,13 @@ def run_worker() -> None:
     jobs.resume_unfinished()
     # Jobs spread themselves over the cores, which a daemonic prefork child may not do.
     app.Worker(
-        pool="threads", concurrency=2, quiet=True, loglevel="WARNING", without_mingle=True, without_gossip=True, without_heartbeat=True
+        pool="threads",
+        concurrency=2,
+        quiet=True,
+        loglevel="WARNING",
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
     ).start()
 
 

@@ -28,7 +28,16 @@ import psutil
 
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 STEPS = ("import", "suggest", "dense", "suggest-dense", "again", "server")
-QUERIES = ("介護保険法施行令11条の9第1項", "民法709条", "登録の更新", "届出", "帳簿 保存 五年", "電子情報処理組織", "建築基準法施行規則 確認申請書", "税")
+QUERIES = (
+    "介護保険法施行令11条の9第1項",
+    "民法709条",
+    "登録の更新",
+    "届出",
+    "帳簿 保存 五年",
+    "電子情報処理組織",
+    "建築基準法施行規則 確認申請書",
+    "税",
+)
 
 
 def command(name: str, *arguments: str) -> None:
@@ -54,10 +63,17 @@ class Browser:
         self.times: dict[str, list[float]] = defaultdict(list)
 
     def request(self, name: str, path: str, form: dict[str, object] | None = None, body: object = None) -> str:
-        headers = {"Cookie": "; ".join(map("=".join, self.cookies.items())), "X-CSRFToken": self.cookies.get("csrftoken", "")}
+        headers = {
+            "Cookie": "; ".join(map("=".join, self.cookies.items())),
+            "X-CSRFToken": self.cookies.get("csrftoken", ""),
+        }
         content = None
         if form is not None:
-            content, headers["Content-Type"], headers["HX-Request"] = urlencode(form), "application/x-www-form-urlencoded", "true"
+            content, headers["Content-Type"], headers["HX-Request"] = (
+                urlencode(form),
+                "application/x-www-form-urlencoded",
+                "true",
+            )
         elif body is not None:
             content, headers["Content-Type"] = json.dumps(body), "application/json"
         started = time.perf_counter()
@@ -76,18 +92,22 @@ class Browser:
         """Accepts whatever is suggested, as Enter does."""
         page = self.request("open the screen", f"/annotate/?{query}")
         for _ in range(count):
-            shown = {key: value for key, value in re.findall(r'data-(task|shown|latest)="(\d*)"', page)}
+            shown = dict(re.findall(r'data-(task|shown|latest)="(\d*)"', page))
             page = self.request(name, f"/annotate/decide/?{query}", {**shown, "request_id": uuid4()})
 
 
 @contextmanager
 def server() -> Iterator[Browser]:
     name = f"benchmark{uuid4().hex[:6]}"
-    password = subprocess.run([*MANAGE, "add_user", name], capture_output=True, text=True, check=True).stdout.split()[-1]
+    password = subprocess.run([*MANAGE, "add_user", name], capture_output=True, text=True, check=True).stdout.split()[
+        -1
+    ]
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     started = time.perf_counter()
-    with subprocess.Popen([*MANAGE, "serve", "--port", str(port)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+    with subprocess.Popen(
+        [*MANAGE, "serve", "--port", str(port)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
         try:
             next(line for line in process.stdout or () if "http://" in line)
             print(f"{'start the server':34}{time.perf_counter() - started:8.1f} s")
@@ -107,10 +127,21 @@ def time_server() -> None:
     with server() as browser:
         tasks = [
             task
-            for title in ("金融商品取引法", "会社法", "介護保険法", "建築基準法", "電波法", "森林法", "旅券法", "水道法")
+            for title in (
+                "金融商品取引法",
+                "会社法",
+                "介護保険法",
+                "建築基準法",
+                "電波法",
+                "森林法",
+                "旅券法",
+                "水道法",
+            )
             for law in json.loads(browser.request("API: laws", f"/api/laws/?limit=1000&q={quote(title)}"))["results"]
             if law["title"] == title
-            for task in chance.sample(json.loads(browser.request("API: 100 tasks", f"/api/tasks/?law={law['id']}&state=open"))["results"], 5)
+            for task in chance.sample(
+                json.loads(browser.request("API: 100 tasks", f"/api/tasks/?law={law['id']}&state=open"))["results"], 5
+            )
         ]
         browser.annotate("save and next, queue", "queue=main", 300)
         browser.annotate("save and next, largest act", f"law={tasks[0]['source'][:15]}", 300)
@@ -118,10 +149,19 @@ def time_server() -> None:
             law_id = task["source"][:15]
             browser.request("home page", "/")
             browser.request("law page", f"/laws/{law_id}/?at={task['source'][16:]}")
-            browser.request("search, on the screen", f"/delegation/{task['id']}/search/?q={quote(chance.choice(QUERIES))}")
+            browser.request(
+                "search, on the screen", f"/delegation/{task['id']}/search/?q={quote(chance.choice(QUERIES))}"
+            )
             browser.request("API: search", f"/api/search/?q={quote(chance.choice(QUERIES))}")
-            text = json.loads(browser.request("API: provision", f"/api/provisions/?address={quote(task['source'])}"))["text"]
-            span = {"source": task["source"], "start": task["start"], "end": task["end"] + 1, "quote": text[task["start"] : task["end"] + 1]}
+            text = json.loads(browser.request("API: provision", f"/api/provisions/?address={quote(task['source'])}"))[
+                "text"
+            ]
+            span = {
+                "source": task["source"],
+                "start": task["start"],
+                "end": task["end"] + 1,
+                "quote": text[task["start"] : task["end"] + 1],
+            }
             browser.request("hand-marked keyword", "/delegation/keywords/", span)
             browser.request("undo", "/annotate/undo/", {})
             leased = json.loads(browser.request("API: next task", "/api/tasks/next/", body={}))

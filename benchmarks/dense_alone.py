@@ -19,8 +19,12 @@ def main() -> None:
     parser.add_argument("labels", type=Path)
     parser.add_argument("--encoder", nargs="+", default=["ngrams"])
     parser.add_argument("--architecture", default="shared", choices=["shared", "dual"])
-    parser.add_argument("--training", nargs="+", default=["none", "flat", "stepwise"], choices=["none", "flat", "stepwise"])
-    parser.add_argument("--passages", type=int, help="search a subset of orders with about this many passages, for a slow encoder")
+    parser.add_argument(
+        "--training", nargs="+", default=["none", "flat", "stepwise"], choices=["none", "flat", "stepwise"]
+    )
+    parser.add_argument(
+        "--passages", type=int, help="search a subset of orders with about this many passages, for a slow encoder"
+    )
     parser.add_argument("--pairs", type=int, help="train on at most this many pairs")
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
@@ -52,12 +56,17 @@ def run(options: argparse.Namespace) -> None:
             if own <= options.passages // 20 and size + own <= options.passages:
                 subset[law_id], size = documents[law_id], size + own
         documents = subset
-        asked = [(query, targets) for query, targets in asked if any(addresses.split(t)[0] in documents for t in targets)]
+        asked = [
+            (query, targets) for query, targets in asked if any(addresses.split(t)[0] in documents for t in targets)
+        ]
         pairs = [pair for pair in pairs if pair.law_id in documents]
     pairs = random.Random(0).sample(pairs, min(len(pairs), options.pairs or len(pairs)))
     database = trainer.Database.of(documents.values(), pairs)
     paths = [documents[law_id].address(position) for law_id, position in database.places]
-    print(f"{len(asked)} keywords, {len(documents)} orders, {len(paths)} passages, {len(pairs)} training pairs", flush=True)
+    print(
+        f"{len(asked)} keywords, {len(documents)} orders, {len(paths)} passages, {len(pairs)} training pairs",
+        flush=True,
+    )
     del documents
 
     for name in options.encoder:
@@ -68,13 +77,19 @@ def run(options: argparse.Namespace) -> None:
                 trainer.train(encoder, pairs, database)
             elif training == "flat":  # as many steps, all at the finest granularity
                 trainer.train(encoder, pairs, database, granularities=[2], epochs=3)
-            _, found = database.index(encoder, 2).search(encoder.encode_mentions([mention(query) for query, _ in asked]), 150, probes=200)
+            _, found = database.index(encoder, 2).search(
+                encoder.encode_mentions([mention(query) for query, _ in asked]), 150, probes=200
+            )
             outcomes = [
-                Outcome(targets, [paths[row] for row in rows if row >= 0 and database.places[row][0] != query.source.law_id])
+                Outcome(
+                    targets, [paths[row] for row in rows if row >= 0 and database.places[row][0] != query.source.law_id]
+                )
                 for (query, targets), rows in zip(asked, found.tolist(), strict=True)
             ]
             figures = ranking_figures(outcomes)
-            shown = "  ".join(f"{key} {figures[key]:.1f}" for key in ("law R@1", "article R@1", "paragraph R@1", "paragraph R@10"))
+            shown = "  ".join(
+                f"{key} {figures[key]:.1f}" for key in ("law R@1", "article R@1", "paragraph R@1", "paragraph R@10")
+            )
             print(f"{name} {training}: {shown}  ({time.perf_counter() - started:.0f} s)", flush=True)
 
 

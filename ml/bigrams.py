@@ -46,7 +46,7 @@ def inverse_frequencies(collections: Iterable[Sequence[str]]) -> Floats:
     for texts in collections:
         np.add.at(frequencies, _counts(texts).indices, 1)
         total += len(texts)
-    return (np.round(np.log((total + 20) / (frequencies + 10)) * IDF_STEPS) / IDF_STEPS).astype(np.float32)
+    return np.asarray(np.round(np.log((total + 20) / (frequencies + 10)) * IDF_STEPS) / IDF_STEPS, np.float32)
 
 
 def vectorise(texts: Sequence[str], idf: Floats) -> sparse.csr_array:

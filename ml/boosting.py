@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import orjson
 import xgboost
 from numpy.typing import NDArray
 
@@ -18,12 +19,12 @@ def softmax_within(scores: Floats, sizes: NDArray[np.int64]) -> Floats:
 
 def _settings(names: Sequence[str], directions: Mapping[str, int], seed: int, **changes: Any) -> dict[str, Any]:
     return {
-        "eta": 0.06,
+        "eta": 0.05,
         "max_depth": 5,
         "min_child_weight": 0.5,
         "lambda": 5,
         "subsample": 0.8,
-        "colsample_bynode": 0.25,
+        "colsample_bynode": 0.15,
         "max_bin": 64,
         "seed": seed,
         "monotone_constraints": tuple(directions.get(name, 0) for name in names),
@@ -40,6 +41,8 @@ def fit_chooser(
     **changes: Any,
 ) -> xgboost.Booster:
     """Learn scores whose softmax within a group is the chance that the row is right."""
+    if not groups:  # nothing to learn from, so no preference
+        groups, right = [np.zeros((1, len(names)), np.float32)], [np.ones(1, bool)]
     sizes = np.array([len(group) for group in groups])
     starts = np.cumsum(sizes) - sizes
     labels = np.concatenate(right).astype(np.float32)
@@ -64,6 +67,8 @@ def fit_classifier(
     seed: int,
     **changes: Any,
 ) -> xgboost.Booster:
+    if not labels:
+        rows, labels = np.zeros((1, len(names)), np.float32), [False]
     prior = (sum(labels) + 0.5) / (len(labels) + 1)
     settings = _settings(names, directions, seed, objective="binary:logistic", base_score=prior, **changes)
     return xgboost.train(settings, xgboost.QuantileDMatrix(rows, np.array(labels), max_bin=64), rounds)
@@ -75,10 +80,22 @@ def predict(booster: xgboost.Booster, groups: Sequence[Floats]) -> list[Floats]:
     return np.split(booster.inplace_predict(np.vstack(groups)), np.cumsum([len(group) for group in groups])[:-1])
 
 
-def choose(booster: xgboost.Booster, groups: Sequence[Floats], temperature: float = 1) -> list[Floats]:
+def choose(booster: xgboost.Booster, groups: Sequence[Floats]) -> list[Floats]:
     """Each row's chance within its group."""
     if not groups:
         return []
     sizes = np.array([len(group) for group in groups])
-    chances = softmax_within(booster.inplace_predict(np.vstack(groups)) / temperature, sizes)
+    chances = softmax_within(booster.inplace_predict(np.vstack(groups)), sizes)
     return np.split(chances, np.cumsum(sizes)[:-1])
+
+
+def packed(booster: xgboost.Booster) -> NDArray[np.uint8]:
+    """The trees without their training statistics, which prediction does not read and which do not compress."""
+    model = orjson.loads(booster.save_raw("json"))
+    for tree in model["learner"]["gradient_booster"]["model"]["trees"]:
+        tree |= {name: [0.0] * len(tree[name]) for name in ("base_weights", "loss_changes", "sum_hessian")}
+    return np.frombuffer(xgboost.Booster(model_file=bytearray(orjson.dumps(model))).save_raw("ubj"), np.uint8)
+
+
+def unpacked(trees: NDArray[np.uint8]) -> xgboost.Booster:
+    return xgboost.Booster({"nthread": 1}, model_file=bytearray(trees))

@@ -27,8 +27,8 @@ def load_pretrained(source: str, markers: Mapping[str, str] | None = None) -> tu
     """
     from transformers import AutoModel, AutoTokenizer, logging
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     tokenizer, model = AutoTokenizer.from_pretrained(source), AutoModel.from_pretrained(source, use_safetensors=True)
     if new := [marker for marker in markers or () if marker not in tokenizer.get_vocab()]:
         tokenizer.add_tokens(new, special_tokens=True)
@@ -49,4 +49,6 @@ def adamw(model: nn.Module, rate: float) -> torch.optim.Optimizer:
 
 def warm_up_then_decay(optimiser: torch.optim.Optimizer, steps: int) -> torch.optim.lr_scheduler.LRScheduler:
     warm_up = max(1, round(0.06 * steps))
-    return torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / warm_up, (steps - step) / max(1, steps - warm_up)))
+    return torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / warm_up, (steps - step) / max(1, steps - warm_up))
+    )

@@ -68,7 +68,9 @@ def starter_name() -> str:
 
 def model_version() -> str:
     """Names all that a suggestion depends on."""
-    return "+".join([starter_name(), *(f"{stage[0]}{found.name}" for stage in (DENSE, KEYWORDS) if (found := folder(stage)))])
+    return "+".join(
+        [starter_name(), *(f"{stage[0]}{found.name}" for stage in (DENSE, KEYWORDS) if (found := folder(stage)))]
+    )
 
 
 @cache

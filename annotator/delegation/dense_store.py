@@ -31,7 +31,9 @@ class Vectors(Protocol):
 
 def target_laws() -> list[Law]:
     """Real orders. Nothing delegates to an act, so acts are not indexed."""
-    return [law for law in Law.objects.in_use().filter(sample=False).order_by("id") if instrument_class(law.id) != "act"]
+    return [
+        law for law in Law.objects.in_use().filter(sample=False).order_by("id") if instrument_class(law.id) != "act"
+    ]
 
 
 def load_vectors(folder: Path) -> Vectors:
@@ -56,7 +58,9 @@ def update_index(folder: Path, progress: Progress) -> None:
     index, vectors = VectorIndex.load(path) if path.exists() else None, load_vectors(folder)
     if index:
         index.remove(index.ids[np.isin(index.ids >> POSITION_BITS, list(indexed - laws.keys()))])
-    missing = np.random.default_rng(0).permutation(sorted(laws.keys() - indexed)).tolist()  # the first batch shapes a new index
+    missing = (
+        np.random.default_rng(0).permutation(sorted(laws.keys() - indexed)).tolist()
+    )  # the first batch shapes a new index
     done = 0
     for batch in batches((_passages(laws[version]) for version in missing), _BATCH, len):
         ids = np.array([id_ for law in batch for id_ in law])
@@ -71,7 +75,9 @@ def update_index(folder: Path, progress: Progress) -> None:
 
 def _passages(law: Law) -> dict[int, Passage]:
     document = load_document(law)
-    return {provision_id(law.current_id or 0, at): passage(document, at) for at, _ in passage_positions(Outline(document))}
+    return {
+        provision_id(law.current_id or 0, at): passage(document, at) for at, _ in passage_positions(Outline(document))
+    }
 
 
 class StoredDense:
@@ -92,6 +98,10 @@ class StoredDense:
         cosines, ids = self.index.search(vectors, limit)
         versions, positions = np.divmod(ids, 1 << POSITION_BITS)
         return [
-            [(Hit(self.laws[version], position), cosine) for version, position, cosine in zip(*row, strict=True) if version in self.laws]
+            [
+                (Hit(self.laws[version], position), cosine)
+                for version, position, cosine in zip(*row, strict=True)
+                if version in self.laws
+            ]
             for row in zip(versions.tolist(), positions.tolist(), cosines.tolist(), strict=True)
         ]

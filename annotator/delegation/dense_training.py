@@ -53,10 +53,18 @@ def build(progress: Progress, held_out: Collection[str] = (), epochs: int | None
         raise RefusedError("There is nothing to train on: import some acts with their orders first.")
     laws = target_laws()
     database = trainer.Database.of(map(load_document, laws), pairs)
-    trainer.train(encoder, pairs, database, epochs=epochs or (1 if name == NGRAMS else 4), progress=partial(progress, "train"))
+    trainer.train(
+        encoder, pairs, database, epochs=epochs or (1 if name == NGRAMS else 4), progress=partial(progress, "train")
+    )
     with active_model.new_version(active_model.DENSE) as folder:
         encoder.save(folder)
-        record = {"encoder": name, "architecture": architecture, "orders": len(laws), "pairs": len(pairs), "held_out": len(held_out)}
+        record = {
+            "encoder": name,
+            "architecture": architecture,
+            "orders": len(laws),
+            "pairs": len(pairs),
+            "held_out": len(held_out),
+        }
         (folder / "model.json").write_text(json.dumps(record, indent=1))
         del encoder, database
         update_index(folder, progress)

@@ -35,12 +35,26 @@ def _held_out(law_id: str) -> bool:
     return fold_of(law_id, 3, "keywords") == 0
 
 
-def hold_contest(labels: Sequence[LabelledProvision], source: str, methods: Sequence[str], silver: int, epochs: int, progress: Progress) -> Contest:
+def hold_contest(
+    labels: Sequence[LabelledProvision],
+    source: str,
+    methods: Sequence[str],
+    silver: int,
+    epochs: int,
+    progress: Progress,
+) -> Contest:
     test = [label for label in labels if _held_out(label.document.law_id)]
     count = sum(not labelled.optional for label in test for labelled in label.keywords)
     if count < LEAST_HELD_OUT:
-        raise RefusedError(f"Only {count} keywords of gold are held out; {LEAST_HELD_OUT} are needed to tell extractors apart.")
-    gold = [w for label in labels if not _held_out(label.document.law_id) for w in windows(label.text, label.document.law_id, label.spans())]
+        raise RefusedError(
+            f"Only {count} keywords of gold are held out; {LEAST_HELD_OUT} are needed to tell extractors apart."
+        )
+    gold = [
+        w
+        for label in labels
+        if not _held_out(label.document.law_id)
+        for w in windows(label.text, label.document.law_id, label.spans())
+    ]
     examples = gold * _GOLD_REPEATS + list(_silver(silver, {label.address for label in labels}))
     dictionary = {window.text[start:end] for window in examples for start, end, _ in window.keywords}
 
@@ -72,7 +86,13 @@ def _silver(limit: int, labelled: set[str]) -> Iterator[Window]:
     laws = [law for law in Law.objects.in_use().filter(sample=False).order_by("id") if not _held_out(law.id)]
     for law in chance.sample(laws, len(laws)):
         document = load_document(law)
-        texts = [p.text for at, p in enumerate(document.provisions) if p.level in (Level.PARAGRAPH, Level.ITEM) and not p.path.startswith("s") and document.address(at) not in labelled]
+        texts = [
+            p.text
+            for at, p in enumerate(document.provisions)
+            if p.level in (Level.PARAGRAPH, Level.ITEM)
+            and not p.path.startswith("s")
+            and document.address(at) not in labelled
+        ]
         found = [window for text in texts for window in windows(text, law.id, find_keywords(text, law.id))]
         # Most laws are small orders with no keyword, so a law's share follows how many it has.
         share = min(len(found), 1 + min(sum(bool(window.keywords) for window in found) // 2, _MOST_FROM_A_LAW), limit)

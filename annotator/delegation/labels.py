@@ -24,7 +24,11 @@ def file_labels(paths: Sequence[Path]) -> tuple[list[LabelledProvision], int]:
     lines = []
     for path in paths:
         for number, line in read_json_lines(path.read_bytes()):
-            if not (isinstance(line, dict) and isinstance(line.get("source"), str) and isinstance(line.get("keywords"), list)):
+            if not (
+                isinstance(line, dict)
+                and isinstance(line.get("source"), str)
+                and isinstance(line.get("keywords"), list)
+            ):
                 raise RefusedError(f"{path}: line {number} is not a line of gold, with a source and its keywords.")
             lines.append(line)
     try:

@@ -60,7 +60,11 @@ class Row(NamedTuple):
             document.address(proposal.position),
             proposal.position,
             quote,
-            start, end, version, digest, proposal.confidence,
+            start,
+            end,
+            version,
+            digest,
+            proposal.confidence,
             answer,
             candidates,
         )

@@ -7,118 +7,260 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('legaldb', '0001_initial'),
+        ("legaldb", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Job',
+            name="Job",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('files', models.JSONField(default=list)),
-                ('training', models.BooleanField(default=False)),
-                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('running', 'Running'), ('done', 'Finished'), ('failed', 'Failed')], default='waiting', max_length=10)),
-                ('stage', models.CharField(blank=True, max_length=20)),
-                ('done', models.PositiveIntegerField(default=0)),
-                ('total', models.PositiveIntegerField(null=True)),
-                ('report', models.JSONField(default=dict)),
-                ('error', models.TextField(blank=True)),
-                ('attempts', models.PositiveSmallIntegerField(default=0)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("files", models.JSONField(default=list)),
+                ("training", models.BooleanField(default=False)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Finished"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("stage", models.CharField(blank=True, max_length=20)),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("total", models.PositiveIntegerField(null=True)),
+                ("report", models.JSONField(default=dict)),
+                ("error", models.TextField(blank=True)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.CreateModel(
-            name='Suggestion',
+            name="Suggestion",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('model_version', models.CharField(max_length=40)),
-                ('start', models.PositiveIntegerField()),
-                ('end', models.PositiveIntegerField()),
-                ('digest', models.CharField(max_length=16)),
-                ('confidence', models.FloatField()),
-                ('answer', models.JSONField()),
-                ('candidates', models.JSONField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("model_version", models.CharField(max_length=40)),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("digest", models.CharField(max_length=16)),
+                ("confidence", models.FloatField()),
+                ("answer", models.JSONField()),
+                ("candidates", models.JSONField()),
             ],
         ),
         migrations.CreateModel(
-            name='ApiToken',
+            name="ApiToken",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('digest', models.CharField(max_length=64, unique=True)),
-                ('created_at', models.DateTimeField(auto_now=True)),
-                ('user', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='api_token', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("created_at", models.DateTimeField(auto_now=True)),
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="api_token",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Decision',
+            name="Decision",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('action', models.CharField(choices=[('answer', 'Answered'), ('skip', 'Skipped'), ('flag', 'Flagged'), ('add', 'Keyword added'), ('respan', 'Span corrected'), ('undo', 'Undone')], max_length=10)),
-                ('answer', models.JSONField(null=True)),
-                ('comment', models.TextField(blank=True)),
-                ('before', models.JSONField()),
-                ('author', models.TextField()),
-                ('origin', models.CharField(choices=[('page', 'Page'), ('api', 'Api'), ('import', 'Import')], max_length=10)),
-                ('request_id', models.UUIDField(null=True, unique=True)),
-                ('request_digest', models.CharField(max_length=16)),
-                ('seconds', models.FloatField(null=True)),
-                ('decided_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('undoes', models.OneToOneField(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='undone_by', to='annotator.decision')),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('shown', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='decisions', to='annotator.suggestion')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("answer", "Answered"),
+                            ("skip", "Skipped"),
+                            ("flag", "Flagged"),
+                            ("add", "Keyword added"),
+                            ("respan", "Span corrected"),
+                            ("undo", "Undone"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("answer", models.JSONField(null=True)),
+                ("comment", models.TextField(blank=True)),
+                ("before", models.JSONField()),
+                ("author", models.TextField()),
+                (
+                    "origin",
+                    models.CharField(choices=[("page", "Page"), ("api", "Api"), ("import", "Import")], max_length=10),
+                ),
+                ("request_id", models.UUIDField(null=True, unique=True)),
+                ("request_digest", models.CharField(max_length=16)),
+                ("seconds", models.FloatField(null=True)),
+                ("decided_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "undoes",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="undone_by",
+                        to="annotator.decision",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "shown",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="decisions",
+                        to="annotator.suggestion",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Task',
+            name="Task",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(max_length=20)),
-                ('queue', models.CharField(choices=[('main', 'Main provisions'), ('amending', 'Supplementary provisions of amending laws'), ('unlisted', 'Unlisted')], max_length=10)),
-                ('tier', models.PositiveSmallIntegerField()),
-                ('source', models.TextField()),
-                ('position', models.PositiveIntegerField()),
-                ('start', models.PositiveIntegerField()),
-                ('end', models.PositiveIntegerField()),
-                ('quote', models.TextField()),
-                ('state', models.CharField(choices=[('open', 'Open'), ('skipped', 'Skipped'), ('flagged', 'Flagged'), ('done', 'Done'), ('retired', 'Retired')], default='open', max_length=10)),
-                ('status', models.CharField(choices=[('current', 'Current'), ('source_changed', 'The provision has been amended'), ('source_gone', 'The provision no longer exists'), ('target_changed', 'A target has been amended'), ('target_gone', 'A target no longer exists')], default='current', max_length=20)),
-                ('leased_until', models.DateTimeField(null=True)),
-                ('gold', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotator.decision')),
-                ('latest', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotator.decision')),
-                ('law', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='tasks', to='legaldb.law')),
-                ('leased_to', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('version', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='legaldb.version')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=20)),
+                (
+                    "queue",
+                    models.CharField(
+                        choices=[
+                            ("main", "Main provisions"),
+                            ("amending", "Supplementary provisions of amending laws"),
+                            ("unlisted", "Unlisted"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("tier", models.PositiveSmallIntegerField()),
+                ("source", models.TextField()),
+                ("position", models.PositiveIntegerField()),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("quote", models.TextField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("skipped", "Skipped"),
+                            ("flagged", "Flagged"),
+                            ("done", "Done"),
+                            ("retired", "Retired"),
+                        ],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("current", "Current"),
+                            ("source_changed", "The provision has been amended"),
+                            ("source_gone", "The provision no longer exists"),
+                            ("target_changed", "A target has been amended"),
+                            ("target_gone", "A target no longer exists"),
+                        ],
+                        default="current",
+                        max_length=20,
+                    ),
+                ),
+                ("leased_until", models.DateTimeField(null=True)),
+                (
+                    "gold",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotator.decision",
+                    ),
+                ),
+                (
+                    "latest",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotator.decision",
+                    ),
+                ),
+                (
+                    "law",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tasks",
+                        to="legaldb.law",
+                    ),
+                ),
+                (
+                    "leased_to",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="legaldb.version",
+                    ),
+                ),
             ],
         ),
         migrations.AddField(
-            model_name='suggestion',
-            name='task',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='suggestions', to='annotator.task'),
+            model_name="suggestion",
+            name="task",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="suggestions", to="annotator.task"
+            ),
         ),
         migrations.AddField(
-            model_name='decision',
-            name='task',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='decisions', to='annotator.task'),
+            model_name="decision",
+            name="task",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="annotator.task"
+            ),
         ),
         migrations.AddIndex(
-            model_name='task',
-            index=models.Index(fields=['queue', 'state', 'tier', '-law', 'position', 'start'], name='task_queue'),
+            model_name="task",
+            index=models.Index(fields=["queue", "state", "tier", "-law", "position", "start"], name="task_queue"),
         ),
         migrations.AddIndex(
-            model_name='task',
-            index=models.Index(fields=['law', 'queue', 'state', 'position', 'start', 'version'], name='task_in_law'),
+            model_name="task",
+            index=models.Index(fields=["law", "queue", "state", "position", "start", "version"], name="task_in_law"),
         ),
         migrations.AddIndex(
-            model_name='task',
-            index=models.Index(fields=['source'], name='task_source'),
+            model_name="task",
+            index=models.Index(fields=["source"], name="task_source"),
         ),
         migrations.AddConstraint(
-            model_name='task',
-            constraint=models.UniqueConstraint(condition=models.Q(('state', 'retired'), _negated=True), fields=('source', 'start', 'end', 'kind'), name='task_span'),
+            model_name="task",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "retired"), _negated=True),
+                fields=("source", "start", "end", "kind"),
+                name="task_span",
+            ),
         ),
     ]

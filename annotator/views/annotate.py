@@ -85,7 +85,8 @@ def screen_response(request: HttpRequest, task: Task | None, last: Decision | No
             "tally": tally,
             "law": Law.objects.filter(id=scope.law_id).first(),
             "amending": queue.tally(Scope(Queue.AMENDING, scope.law_id).tasks()) if scope.queue == Queue.MAIN else None,
-            "working": may_grow and Job.objects.filter(state__in=[JobState.WAITING, JobState.RUNNING], training=False).exists(),
+            "working": may_grow
+            and Job.objects.filter(state__in=[JobState.WAITING, JobState.RUNNING], training=False).exists(),
         }
     response = render(
         request, "annotate/screen.html" if request.headers.get("HX-Request") else "annotate/page.html", context

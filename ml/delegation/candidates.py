@@ -9,7 +9,7 @@ import numpy as np
 from ml.bigrams import Floats, vectorise
 from ml.delegation import features
 from ml.delegation.family import WHOLE_LAW, Family, Pool
-from ml.delegation.features import ASPECTS, Findings
+from ml.delegation.findings import ASPECTS, Findings
 from ml.delegation.matching import Match, Reach, match, reach
 from ml.delegation.orders import VIEWS, Member, part_of
 from ml.delegation.query import Query
@@ -58,14 +58,22 @@ def shortlists(family: Family, queries: Sequence[Query]) -> list[Shortlist]:
     nearest = [[(hit, cosine) for hit, cosine in hits if hit.law_id != source] for hits in found]
     pools = [family.pool(query, [hit for hit, _ in hits]) for query, hits in zip(queries, nearest, strict=True)]
     made = {}
-    for _, group in groupby(sorted(range(len(queries)), key=lambda index: id(pools[index])), lambda index: id(pools[index])):
+    for _, group in groupby(
+        sorted(range(len(queries)), key=lambda index: id(pools[index])), lambda index: id(pools[index])
+    ):
         indices = list(group)
         for start in range(0, len(indices), _CHUNK):
             chunk, pool = indices[start : start + _CHUNK], pools[indices[0]]
             cosines = _cosines(family, pool, [queries[index] for index in chunk])
             for index in chunk:
                 query = queries[index]
-                findings = Findings(family.outline, pool, query, citing_slots(pool, query, family.outline.article_of[query.position]), cosines)
+                findings = Findings(
+                    family.outline,
+                    pool,
+                    query,
+                    citing_slots(pool, query, family.outline.article_of[query.position]),
+                    cosines,
+                )
                 if embeddings is not None and pool.members:
                     findings.dense = pool.embeddings @ embeddings[index]
                     findings.best_anywhere = nearest[index][0][1] if nearest[index] else np.nan
@@ -76,7 +84,7 @@ def shortlists(family: Family, queries: Sequence[Query]) -> list[Shortlist]:
 def _cosines(family: Family, pool: Pool, queries: list[Query]) -> dict[int, Floats]:
     """By aspect, slot and view, for each keyword and its rivals (under their `id`)."""
     outline = family.outline
-    wanted = {id(each): each for query in queries for each in (query, *query.rivals[:8])}
+    wanted = {id(each): each for query in queries for each in (query, *query.others)}
     if not pool.members:
         return {key: np.zeros((len(ASPECTS), 0, len(VIEWS)), np.float32) for key in wanted}
     texts: list[str] = []
@@ -109,7 +117,9 @@ def _shortlist(findings: Findings) -> Shortlist:
         return Shortlist(query, [], features.describe(findings, []))
     # Laws that barely touch the source, and 附則 for a main provision, must be much more alike to get a place.
     standing = (0.5 + np.minimum(pool.ties, 7) / 14)[pool.owners]
-    standing *= np.where((pool.parts == WHOLE_LAW) | pool.deleted, 0, np.where((pool.parts > 0) == (part_of(query.path) > 0), 1, 0.4))
+    standing *= np.where(
+        (pool.parts == WHOLE_LAW) | pool.deleted, 0, np.where((pool.parts > 0) == (part_of(query.path) > 0), 1, 0.4)
+    )
     merit = findings.similarity * standing
     slots = sorted(findings.weights, key=lambda slot: -findings.weights[slot])[:_MOST_CITING]
     slots += [slot + 1 for slot in slots[:2]]  # an answer often runs on into the next article

@@ -16,7 +16,9 @@ from ml.delegation.training import Example, train
 FOLDS = 5
 
 
-def make_examples(labels: Sequence[LabelledProvision], library: Library, progress: Callable[[int], None] = lambda done: None) -> list[Example]:
+def make_examples(
+    labels: Sequence[LabelledProvision], library: Library, progress: Callable[[int], None] = lambda done: None
+) -> list[Example]:
     examples: list[Example] = []
     done = 0
     for _, group in groupby(labels, lambda label: label.document.law_id):
@@ -24,7 +26,9 @@ def make_examples(labels: Sequence[LabelledProvision], library: Library, progres
         asked = [pair for label in own for pair in label.queries()]
         if asked:
             made = shortlists(Family(own[0].document, library), [query for query, _ in asked])
-            examples += (Example(shortlist, labelled.targets) for shortlist, (_, labelled) in zip(made, asked, strict=True))
+            examples += (
+                Example(shortlist, labelled.targets) for shortlist, (_, labelled) in zip(made, asked, strict=True)
+            )
         progress(done := done + len(own))
     return examples
 
@@ -41,9 +45,15 @@ class Fold:
         for label, keywords in zip(self.labels, found, strict=True):
             ours, theirs = metrics.scored_keywords(label, keywords)
             extracted |= {(label.address, keyword) for keyword in ours}
-            spurious += sum(k.kind == KeywordKind.ORDER and k not in [labelled.keyword for labelled in theirs] for k in ours)
+            spurious += sum(
+                k.kind == KeywordKind.ORDER and k not in [labelled.keyword for labelled in theirs] for k in ours
+            )
         queries = [example.shortlist.query for example in self.examples]
-        kept = [o for o, q in zip(self.outcomes, queries, strict=True) if (q.source.address(q.position), q.keyword) in extracted]
+        kept = [
+            o
+            for o, q in zip(self.outcomes, queries, strict=True)
+            if (q.source.address(q.position), q.keyword) in extracted
+        ]
         return (
             metrics.keyword_figures(self.labels, found)
             | metrics.ranking_figures(self.outcomes)
@@ -66,10 +76,17 @@ def cross_validate(
         ranker = train([example for example in (*scored, *extra) if example.fold(FOLDS) != number], idf)
         rankings = ranker.rank([example.shortlist for example in held], max(CUTOFFS))
         outcomes = [
-            Outcome(example.targets, list(map(ranking.address, ranking.targets)), frozenset(map(ranking.address, ranking.selected)), ranking.confidence)
+            Outcome(
+                example.targets,
+                list(map(ranking.address, ranking.targets)),
+                frozenset(map(ranking.address, ranking.selected)),
+                ranking.confidence,
+            )
             for example, ranking in zip(held, rankings, strict=True)
         ]
-        folds.append(Fold([label for label in labels if fold_of(label.document.law_id, FOLDS) == number], held, outcomes))
+        folds.append(
+            Fold([label for label in labels if fold_of(label.document.law_id, FOLDS) == number], held, outcomes)
+        )
         progress(number + 1)
     return folds
 

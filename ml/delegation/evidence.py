@@ -1,13 +1,12 @@
 """Why a target is suggested, as spans that the screen can mark and name."""
 
 import re
-from os.path import commonprefix
 from typing import NotRequired, TypedDict
 
 from ml.delegation.candidates import Candidate
-from ml.delegation.matching import Reach, reach
-from ml.delegation.readings import Reading
+from ml.delegation.matching import Reach, reach, shared_start
 from ml.delegation.query import Query
+from ml.delegation.readings import Reading
 
 _TERM = re.compile(r"(?:(?![第前同次][一二三四五六七八九十百千条項号各])[ァ-ー一-鿿々]){2,}")
 _STOCK = re.compile(r"規定|場合|必要|事項|法律|当該|以下|前項|[一二三四五六七八九十百千条項号]+$|.*令$")
@@ -59,7 +58,11 @@ def explain(query: Query, words: list[tuple[str, int]], candidate: Candidate, po
         basis = max(
             candidate.member.front, key=lambda citation: (reach(citation, query) >= Reach.ABOVE, -citation.start)
         )
-        found.append(span("enactment", 0, basis.start, basis.end))
+        # A citation of some other article shows only which act the order rests on.
+        named = document.provisions[0].text.find("第", basis.start + len(query.source.title), basis.end)
+        closes = document.provisions[0].text.find("）", basis.start, basis.end)
+        whole = reach(basis, query) >= Reach.ABOVE or named < 0
+        found.append(span("enactment", 0, basis.start, basis.end if whole else closes + 1 if closes > 0 else named))
 
     text = document.provisions[lead].text[:600]
     for word, source_at in words:
@@ -67,14 +70,10 @@ def explain(query: Query, words: list[tuple[str, int]], candidate: Candidate, po
         if at >= 0:
             # Grow the match as far as the two texts agree.
             floor = found[0]["end"] if found else 0
-            left = len(
-                commonprefix(
-                    [text[max(floor, at - 20) : at][::-1], query.text[max(0, source_at - 20) : source_at][::-1]]
-                )
+            left = shared_start(
+                text[max(floor, at - 20) : at][::-1], query.text[max(0, source_at - 20) : source_at][::-1]
             )
-            right = len(
-                commonprefix([text[at : at + _LONGEST_PHRASE], query.text[source_at : source_at + _LONGEST_PHRASE]])
-            )
+            right = shared_start(text[at : at + _LONGEST_PHRASE], query.text[source_at : source_at + _LONGEST_PHRASE])
             if phrase := _TRIMMED.search(text, at - left, at + right):
                 found.append(span("phrase", lead, *phrase.span()))
                 found[-1]["source_start"] = source_at + phrase.start() - at

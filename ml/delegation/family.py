@@ -164,7 +164,11 @@ class Family:
 
     def _member(self, law: LowerLaw, cited: str, supplement: str) -> Member:
         if (law.law_id, cited) not in self._members:
-            citations = self.library.corpus.citations(law.law_id, cited) if law.basis.citations and self.library.citations else []
+            citations = (
+                self.library.corpus.citations(law.law_id, cited)
+                if law.basis.citations and self.library.citations
+                else []
+            )
             order = self.library.order(law.law_id)
             self._members[law.law_id, cited] = Member(order, law.basis, citations, self.outline, supplement)
         return self._members[law.law_id, cited]

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +12,8 @@ from legaldb.values import Level
 from ml.bigrams import Floats
 from ml.delegation.candidates import Candidate, Shortlist
 from ml.delegation.matching import NO_MATCH, Match, Reach, reach
-from ml.delegation.readings import Use
 from ml.delegation.query import Form, Query
+from ml.delegation.readings import Use
 
 _MOST_PARAGRAPHS = 12
 _REFERS_BACK = re.compile(
@@ -19,14 +21,58 @@ _REFERS_BACK = re.compile(
 )
 _PAIRS = re.compile(r"(?=([ァ-ー一-鿿]{2}))")
 
-FEATURES = (
-    "form", "rivals", "source_is_item", "paragraphs", "best_weight", "best_paragraph", "citing_share", "foreign_paragraphs",
-    "foreign_echoes", "same_article_foreign", "dependent_share", "free_paragraphs", "heading_overlap", "least_overlap",
-    "second_weight", "rival_paragraphs", "has_manner_rival", "article_keywords", "foreign_keywords", "answering", "quiet_citing",
-    "best_agrees", "applying", "source_paragraphs", "best_detail", "level", "naming", "agrees", "before", "after", "rival_gap",
-    "rival_gap_least", "number", "weight", "weight_gap", "reach", "use", "lead", "opens", "topic",
-    "foreign", "refers_back", "next_refers_back", "overlap", "overlap_gap", "matter_overlap", "matter_gap", "has_items",
-)  # fmt: skip
+
+class _Article(NamedTuple):
+    """What bears on whether all of the article serves the keyword. "Others" are paragraphs that do not cite it."""
+
+    form: int
+    rivals: int
+    has_manner_rival: bool
+    article_keywords: int
+    source_is_item: bool
+    source_has_paragraphs: bool
+    paragraphs: int
+    best_paragraph: int
+    best_weight: float
+    second_weight: float
+    best_agrees: bool
+    best_detail: int
+    citing_share: float
+    echoing: int
+    quietly_citing: int
+    for_rivals: int
+    foreign_paragraphs: int
+    foreign_echoes: int
+    foreign_same_article: int
+    foreign_keywords: int
+    dependent_share: float
+    free_paragraphs: int
+    applying: int
+    heading_overlap: float
+    heading_is_open: bool  # …等, as an article of mixed matters is headed
+    least_overlap: float
+    least_rival_gap: float
+
+
+class _Option(NamedTuple):
+    level: int  # 0 the article, described by its best paragraph; 1 a paragraph; 2 an item
+    number: int
+    weight_gap: float
+    foreign: int
+    refers_back: bool
+    next_refers_back: bool
+    next_foreign: int
+    overlap: float
+    overlap_gap: float
+    matter: float
+    matter_gap: float
+    rival_gap: float
+    has_items: bool
+
+
+_OF_MATCH = ("weight", "reach", "use", "lead", "opens", "topic", "naming", "forms_agree", "before", "after", "detail")
+_of_match = attrgetter(*_OF_MATCH)
+FEATURES = (*_Article._fields, *_Option._fields, *_OF_MATCH)
 
 
 @dataclass(slots=True)
@@ -65,58 +111,93 @@ def options(shortlist: Shortlist, row: int) -> Options:
         return Options([candidate.position], None)
     context = _pairs(query.context)
     paragraphs = [_read(query, candidate, position, context) for position in positions[:60]]
-    best = max(paragraphs, key=lambda paragraph: (paragraph.match.weight, paragraph.overlap))
-    weights = sorted((paragraph.match.weight for paragraph in paragraphs), reverse=True)
-    ours = [p.match.reach >= Reach.BELOW and p.match.weight > 0.3 * best.match.weight for p in paragraphs]
-    others = [paragraph for paragraph, own in zip(paragraphs, ours, strict=True) if not own and paragraph is not best]
+    best = max(range(len(paragraphs)), key=lambda index: (paragraphs[index].match.weight, paragraphs[index].overlap))
+    shared = _article(query, paragraphs, best, order.headings[candidate.article], context)
     top_overlap, top_matter = max(p.overlap for p in paragraphs), max(p.matter for p in paragraphs)
-    heading = _pairs(order.headings[candidate.article])
-    shared = [
-        query.form, len(query.rivals), query.source.provisions[query.position].level == Level.ITEM, len(positions),
-        best.match.weight, paragraphs.index(best), sum(ours) / len(paragraphs), sum(p.foreign > 0 for p in others),
-        sum(p.foreign > 1 for p in others), sum(p.foreign > 0 and p.same_article for p in others),
-        sum(p.refers_back for p in others) / len(others) if others else 1,
-        sum(not (p.refers_back or p.foreign) for p in others), len(heading & context) / len(heading) if heading else np.nan,
-        min(p.overlap for p in paragraphs), weights[1] if len(weights) > 1 else 0,
-        sum(p.match.reach >= Reach.ABOVE and (p.match.lead < 0 or p.match.detail < 0) for p in paragraphs),
-        any(rival.form == Form.MANNER for rival in query.rivals if rival is not query), query.article_keywords,
-        sum(p.foreign_delegates for p in others), sum(p.match.use >= Use.DISTANT_ECHO and p.match.reach >= Reach.ABOVE for p in paragraphs),
-        sum(p.match.use < Use.DISTANT_ECHO and p.match.reach >= Reach.ABOVE for p in paragraphs), best.match.forms_agree,
-        sum(p.applies for p in others), query.path.partition("-p")[0] + "-p2" in query.source.positions, best.match.detail,
-    ]  # fmt: skip
 
-    def describe(level: int, index: int, fits: Match) -> list[float]:
-        paragraph = paragraphs[index]
-        following = index + 1 < len(paragraphs) and paragraphs[index + 1].refers_back
-        return [
-            *shared, level, fits.naming, fits.forms_agree, fits.before, fits.after, paragraph.rival_gap,
-            min(p.rival_gap for p in paragraphs), index, fits.weight, fits.weight - best.match.weight, fits.reach, fits.use, fits.lead, fits.opens,
-            fits.topic, paragraph.foreign, paragraph.refers_back, following, paragraph.overlap, paragraph.overlap - top_overlap,
-            paragraph.matter, paragraph.matter - top_matter, provisions[paragraph.position].size > 0,
-        ]  # fmt: skip
+    def describe(level: int, index: int, fits: Match) -> tuple[float, ...]:
+        own, following = paragraphs[index], paragraphs[index + 1 : index + 2]
+        option = _Option(
+            level=level,
+            number=index,
+            weight_gap=fits.weight - shared.best_weight,
+            foreign=own.foreign,
+            refers_back=own.refers_back,
+            next_refers_back=any(p.refers_back for p in following),
+            next_foreign=following[0].foreign if following else -1,
+            overlap=own.overlap,
+            overlap_gap=own.overlap - top_overlap,
+            matter=own.matter,
+            matter_gap=own.matter - top_matter,
+            rival_gap=own.rival_gap,
+            has_items=provisions[own.position].size > 0,
+        )
+        return (*shared, *option, *_of_match(fits))
 
-    offered = {candidate.position: describe(0, paragraphs.index(best), best.match)}
+    offered = {candidate.position: describe(0, best, paragraphs[best].match)}
     if len(positions) > 1:
         likely = sorted(
             range(len(paragraphs)), key=lambda index: -paragraphs[index].match.weight - paragraphs[index].overlap
         )
-        offered |= {
-            paragraphs[index].position: describe(1, index, paragraphs[index].match)
-            for index in sorted(likely[:_MOST_PARAGRAPHS])
-        }
-    offered |= {position: describe(2, paragraphs.index(best), fits) for fits, position in items}
+        for index in sorted(likely[:_MOST_PARAGRAPHS]):
+            offered[paragraphs[index].position] = describe(1, index, paragraphs[index].match)
+    offered |= {position: describe(2, best, fits) for fits, position in items}
     return Options(list(offered), np.array(list(offered.values()), np.float32))
+
+
+def _article(query: Query, paragraphs: list[_Paragraph], best: int, heading: str, context: set[str]) -> _Article:
+    lead = paragraphs[best].match
+    weights = sorted((paragraph.match.weight for paragraph in paragraphs), reverse=True)
+    ours = [p.match.reach >= Reach.BELOW and p.match.weight > 0.3 * lead.weight for p in paragraphs]
+    others = [paragraph for index, paragraph in enumerate(paragraphs) if not ours[index] and index != best]
+    citing = [paragraph.match for paragraph in paragraphs if paragraph.match.reach >= Reach.ABOVE]
+    headed = _pairs(heading)
+    return _Article(
+        form=query.form,
+        rivals=len(query.rivals),
+        has_manner_rival=any(rival.form == Form.MANNER for rival in query.others),
+        article_keywords=query.article_keywords,
+        source_is_item=query.source.provisions[query.position].level == Level.ITEM,
+        source_has_paragraphs=query.path.partition("-p")[0] + "-p2" in query.source.positions,
+        paragraphs=len(paragraphs),
+        best_paragraph=best,
+        best_weight=lead.weight,
+        second_weight=(*weights, 0)[1],
+        best_agrees=lead.forms_agree,
+        best_detail=lead.detail,
+        citing_share=sum(ours) / len(paragraphs),
+        echoing=sum(fits.use >= Use.DISTANT_ECHO for fits in citing),
+        quietly_citing=sum(fits.use < Use.DISTANT_ECHO for fits in citing),
+        for_rivals=sum(fits.lead < 0 or fits.detail < 0 for fits in citing),
+        foreign_paragraphs=sum(p.foreign > 0 for p in others),
+        foreign_echoes=sum(p.foreign > 1 for p in others),
+        foreign_same_article=sum(p.foreign > 0 and p.same_article for p in others),
+        foreign_keywords=sum(p.foreign_delegates for p in others),
+        dependent_share=sum(p.refers_back for p in others) / len(others) if others else 1,
+        free_paragraphs=sum(not (p.refers_back or p.foreign) for p in others),
+        applying=sum(p.applies for p in others),
+        heading_overlap=len(headed & context) / len(headed) if headed else np.nan,
+        heading_is_open=heading.endswith("等）"),
+        least_overlap=min(p.overlap for p in paragraphs),
+        least_rival_gap=min(p.rival_gap for p in paragraphs),
+    )
 
 
 def _read(query: Query, candidate: Candidate, position: int, context: set[str]) -> _Paragraph:
     member = candidate.member
     provision = member.order.document.provisions[position]
-    inside = (fits for fits, reading in candidate.matches if 0 <= reading.citation.position - position <= provision.size)
+    inside = (
+        fits for fits, reading in candidate.matches if 0 <= reading.citation.position - position <= provision.size
+    )
     foreign, same_article, delegates = 0, False, False
     for citation in member.by_article.get(candidate.article, []):
         if citation.position == position:
             reading, near = member.reading(citation), reach(citation, query)
-            if near < Reach.BELOW and not reading.in_brackets and (reading.opens or (reading.instrument and reading.topic)):
+            if (
+                near < Reach.BELOW
+                and not reading.in_brackets
+                and (reading.opens or (reading.instrument and reading.topic))
+            ):
                 foreign, same_article = max(foreign, 1 + bool(reading.instrument)), same_article or near > Reach.NONE
                 cited = query.source.positions.get(citation.path)
                 delegates |= cited is not None and any(query.words in p.text for p in query.source.subtree(cited))
@@ -132,7 +213,7 @@ def _read(query: Query, candidate: Candidate, position: int, context: set[str]) 
         same_article,
         delegates,
         applies="準用する。" in provision.text[:300],
-        rival_gap=matter - max((_share(pairs, other.matter) for other in query.rivals[:8] if other is not query), default=np.nan),
+        rival_gap=matter - max((_share(pairs, other.matter) for other in query.others), default=np.nan),
         refers_back=_REFERS_BACK.match(provision.text) is not None,
         overlap=len(pairs & context) / (len(pairs) * len(context) + 1) ** 0.5,
         matter=matter,

@@ -8,6 +8,7 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,7 +52,9 @@ def windows(text: str, law_id: str, keywords: Sequence[Keyword] = ()) -> Iterato
         else:
             spans.append([start, end])
     for start, end in spans:
-        inside = [Keyword(k.start - start, k.end - start, k.kind) for k in keywords if start <= k.start and k.end <= end]
+        inside = [
+            Keyword(k.start - start, k.end - start, k.kind) for k in keywords if start <= k.start and k.end <= end
+        ]
         yield Window(text[start:end], start, _SPEAKERS[instrument_class(law_id)], inside)
 
 
@@ -76,19 +79,31 @@ class KeywordModel(nn.Module, ABC):
     def decode(self, states: Tensor, mask: Tensor) -> list[list[tuple[int, int, int]]]: ...
 
     def segments(self, text: str) -> list[tuple[int, int]]:
-        cuts = sorted({0, len(text), *(at for _, start, end in self._known.find_matches_as_indexes(text) for at in (start, end))})
-        return list(zip(cuts, cuts[1:], strict=False))
+        cuts = sorted(
+            {0, len(text), *(at for _, start, end in self._known.find_matches_as_indexes(text) for at in (start, end))}
+        )
+        return list(pairwise(cuts))
 
     def read(self, batch: Sequence[Window]) -> tuple[Tensor, Tensor, list[list[tuple[int, int]]]]:
         """Token states, a mask of the tokens that stand for text, and each token's characters."""
         cut = [self.segments(window.text) for window in batch]
-        pieces = [[window.speaker, *(window.text[start:end] for start, end in spans)] for window, spans in zip(batch, cut, strict=True)]
-        tokens = self.tokenizer(pieces, is_split_into_words=True, padding=True, truncation=True, max_length=256, return_tensors="pt")
+        pieces = [
+            [window.speaker, *(window.text[start:end] for start, end in spans)]
+            for window, spans in zip(batch, cut, strict=True)
+        ]
+        tokens = self.tokenizer(
+            pieces, is_split_into_words=True, padding=True, truncation=True, max_length=256, return_tensors="pt"
+        )
         places = []
         for spans, encoding in zip(cut, tokens.encodings, strict=True):
             # SentencePiece opens each piece with a mark of its own that has no characters.
             found = zip(encoding.word_ids, encoding.offsets, encoding.tokens, strict=True)
-            places.append([(spans[word - 1][0] + a, spans[word - 1][0] + b) if word and token != "▁" else (0, 0) for word, (a, b), token in found])
+            places.append(
+                [
+                    (spans[word - 1][0] + a, spans[word - 1][0] + b) if word and token != "▁" else (0, 0)
+                    for word, (a, b), token in found
+                ]
+            )
         with mixed_precision():
             states = self.encoder(**tokens.to(device())).last_hidden_state.float()
         return states, torch.tensor([[end > start for start, end in row] for row in places], device=device()), places
@@ -113,7 +128,10 @@ class KeywordModel(nn.Module, ABC):
     @torch.inference_mode()
     def extract(self, texts: Sequence[str], law_id: str) -> list[list[Keyword]]:
         self.eval()
-        waiting = sorted(((index, w) for index, text in enumerate(texts) for w in windows(text, law_id)), key=lambda each: len(each[1].text))
+        waiting = sorted(
+            ((index, w) for index, text in enumerate(texts) for w in windows(text, law_id)),
+            key=lambda each: len(each[1].text),
+        )
         found: list[dict[Keyword, int]] = [{} for _ in texts]
         for start in range(0, len(waiting), _BATCH):
             batch = waiting[start : start + _BATCH]
@@ -122,7 +140,9 @@ class KeywordModel(nn.Module, ABC):
                 for first, last, kind in spans:
                     at, to = row[first][0], row[last][1]
                     # Too near a cut edge, an echo's 前項の is out of sight; the neighbouring window judges it.
-                    cut_off = (window.offset and at < 8) or (window.offset + len(window.text) < len(texts[index]) and len(window.text) - to < 6)
+                    cut_off = (window.offset and at < 8) or (
+                        window.offset + len(window.text) < len(texts[index]) and len(window.text) - to < 6
+                    )
                     if not cut_off:
                         found[index][Keyword(window.offset + at, window.offset + to, KINDS[kind])] = at - to
         return [_apart(sorted(keywords, key=keywords.__getitem__)) for keywords in found]
@@ -131,7 +151,9 @@ class KeywordModel(nn.Module, ABC):
         self.encoder.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
         save_model(self.head, str(folder / "head.safetensors"))
-        (folder / "model.json").write_text(json.dumps(record | {"method": self.name, "dictionary": self.dictionary}, ensure_ascii=False))
+        (folder / "model.json").write_text(
+            json.dumps(record | {"method": self.name, "dictionary": self.dictionary}, ensure_ascii=False)
+        )
 
 
 def _token_spans(keywords: Sequence[Keyword], places: Sequence[tuple[int, int]]) -> list[tuple[int, int, int]]:
@@ -185,13 +207,19 @@ class SequenceLabeller(KeywordModel):
 class _SpanHead(nn.Module):
     def __init__(self, width: int, hidden: int = 96) -> None:
         super().__init__()
-        self.first, self.last, self.out = nn.Linear(width, hidden), nn.Linear(width, hidden), nn.Linear(hidden, 1 + len(KINDS))
+        self.first, self.last, self.out = (
+            nn.Linear(width, hidden),
+            nn.Linear(width, hidden),
+            nn.Linear(hidden, 1 + len(KINDS)),
+        )
         self.lengths = nn.Parameter(torch.zeros(_LONGEST_SPAN, hidden))
         self.out.bias.data[0] = 6  # nearly every span is nothing
 
     def forward(self, states: Tensor) -> Tensor:
         """Scores by window, first token, length and class."""
-        return torch.as_tensor(self.out(functional.gelu(self.first(states)[:, :, None] + _following(self.last(states)) + self.lengths)))
+        return torch.as_tensor(
+            self.out(functional.gelu(self.first(states)[:, :, None] + _following(self.last(states)) + self.lengths))
+        )
 
 
 def _following(values: Tensor) -> Tensor:

@@ -26,7 +26,10 @@ class Keyword(NamedTuple):
 Extractor = Callable[[Sequence[str], str], list[list[Keyword]]]
 
 _ONE_ORDER = rf"(?:{MINISTRY}|主務省)令|(?:{RULE_MAKER})規則"
-_ORDER = rf"(?:(?:{MINISTRY})・)*(?:{_ONE_ORDER})(?:[・、](?:{_ONE_ORDER}))*|政令|勅令|(?<![一-鿿])[省府命]令|(?<=他)[省命]令"
+_ORDER = (
+    rf"(?:(?:{MINISTRY})・){{0,20}}(?:{_ONE_ORDER})(?:[・、](?:{_ONE_ORDER}))*|"
+    r"政令|勅令|(?<![一-鿿])[省府命]令|(?<=他)[省命]令"
+)
 _ORDINANCE = (
     r"(?:都道府県)?(?:教育|人事|公平|公安|労働|選挙管理)委員会規則|"
     r"(?:都道府県|市町村|(?<![一-鿿])|(?<=[他該後上年時]))(?:条例|規則)"
@@ -51,7 +54,7 @@ _LAYS_DOWN = re.compile(
     r"(?!規定され)[^。]{0,600}?(?:定め(?:る|を|なけ|、)|指定す|できる|設け|規定する(?:。|こと|もの))"
 )
 _NOTICE = re.compile(
-    rf"(?:(?:{_AUTHORITY}){_BRACKETS}?(?:及び|、))*(?:{_AUTHORITY}){_BRACKETS}?"
+    rf"(?:(?:{_AUTHORITY}){_BRACKETS}?(?:及び|、)){{0,12}}(?:{_AUTHORITY}){_BRACKETS}?"
     r"(?:の|が(?:[^、。「」はが令則]{1,40}?(?:協議して|協議の上|勘案して|考慮して|聴いて|経て|ごとに|応じて?|により|として|ついて))?)"
     r"(?:別に|あらかじめ|特に|これを)?(?:定め(?=る|、)|(?:告示|公示)(?=する)|指定(?=する(?!日|期|者|職員|場所|時|[とこ])))"
 )
@@ -60,7 +63,16 @@ _CITES = re.compile(
     r"（[０-９ｉｖｘ]+）)(?:第?[のノ一二三四五六七八九十]+)?(?:まで)?$"
 )
 _LINKS_BACK = re.compile(r"(?:[のノ]|に規定する|の規定(?:による|に基づく|に基く))$")
-_SAID_BEFORE = ("当該", "この", "これらの", "法律に基づく", "同法に基づく", "効力を有する", "発せられた", "適用されている")
+_SAID_BEFORE = (
+    "当該",
+    "この",
+    "これらの",
+    "法律に基づく",
+    "同法に基づく",
+    "効力を有する",
+    "発せられた",
+    "適用されている",
+)
 _LOCAL = re.compile("地方公共団体|都道府県|市町村|知事|条例|指定都市|特別区")
 _REWORDS = re.compile("字句|読み替え")
 _BRACKET = re.compile("[（）]")
@@ -95,7 +107,9 @@ def law_keywords(document: Document, extract: Extractor = find_all_keywords) -> 
 
 def with_span(keywords: list[Keyword], drawn: Keyword) -> list[Keyword]:
     """A span that a person drew replaces any that it overlaps."""
-    return sorted([drawn, *(keyword for keyword in keywords if keyword.end <= drawn.start or keyword.start >= drawn.end)])
+    return sorted(
+        [drawn, *(keyword for keyword in keywords if keyword.end <= drawn.start or keyword.start >= drawn.end)]
+    )
 
 
 def guess_kind(words: str, verdict: str = "") -> KeywordKind:

@@ -50,7 +50,11 @@ class LabelledProvision:
 
     def queries(self) -> Iterator[tuple[Query, LabelledKeyword]]:
         ranked = {labelled.keyword: labelled for labelled in self.keywords if labelled.ranked}
-        return ((query, ranked[query.keyword]) for query in make_queries(self.document, self.position, self.spans()) if query.keyword in ranked)
+        return (
+            (query, ranked[query.keyword])
+            for query in make_queries(self.document, self.position, self.spans())
+            if query.keyword in ranked
+        )
 
 
 def fold_of(law_id: str, folds: int, salt: str = "") -> int:

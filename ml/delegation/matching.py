@@ -1,14 +1,14 @@
 """How well one citation fits one keyword."""
 
+from collections.abc import Sequence
 from enum import IntEnum
-from os.path import commonprefix
 from typing import NamedTuple
 
 from legaldb import addresses
 from legaldb.values import Citation
 from ml.delegation.instruments import wanted_class
-from ml.delegation.readings import Reading, Use
 from ml.delegation.query import Form, Query
+from ml.delegation.readings import Reading, Use
 
 
 class Reach(IntEnum):
@@ -21,6 +21,14 @@ class Reach(IntEnum):
     ABOVE = 4  # its article or paragraph as a whole
     RANGE = 5
     EXACT = 6
+
+
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How far two sequences agree."""
+    for count, (left, right) in enumerate(zip(one, other, strict=False)):
+        if left != right:
+            return count
+    return min(len(one), len(other))
 
 
 def reach(citation: Citation, query: Query) -> Reach:
@@ -40,7 +48,7 @@ def reach(citation: Citation, query: Query) -> Reach:
         return Reach.ABOVE
     if addresses.contains(path, cited):
         return Reach.BELOW
-    shared = len(commonprefix([path.split("-"), cited.split("-")])) - path.startswith("s")
+    shared = shared_start(path.split("-"), cited.split("-")) - path.startswith("s")
     return Reach(max(0, min(shared, 2)))
 
 
@@ -48,8 +56,8 @@ def agreement(query: Query, reading: Reading) -> tuple[int, int]:
     """How many characters an echo repeats from before the keyword and from after it."""
     if not reading.instrument:
         return 0, 0
-    before = len(commonprefix([query.before[:-41:-1], reading.before[:-41:-1]]))
-    return before, len(commonprefix([query.after[:20], reading.after[:20]]))
+    before = shared_start(query.before[:-41:-1], reading.before[:-41:-1])
+    return before, shared_start(query.after[:20], reading.after[:20])
 
 
 def _overlap(words: str, other: str) -> float:
@@ -60,7 +68,9 @@ def _overlap(words: str, other: str) -> float:
 
 def _naming(query: Query, reading: Reading) -> float:
     """How much of what the citation is about (…で定める文書は) is named next to the keyword."""
-    subject = (reading.after if reading.instrument else reading.follows.removeprefix("の規定によ")).partition("は")[0][:20]
+    subject = (reading.after if reading.instrument else reading.follows.removeprefix("の規定によ")).partition("は")[0][
+        :20
+    ]
     return _overlap(subject, query.before[-30:] + query.after[: 80 if query.form == Form.MANNER else 16])
 
 
@@ -74,7 +84,12 @@ def _affinity(query: Query, reading: Reading) -> float:
     before, after = agreement(query, reading)
     said = reading.before + reading.after[:20] if reading.instrument else reading.follows
     shared = 2 * _overlap(query.before[-20:], said) + 3 * _naming(query, reading) + 2 * _forms_agree(query, reading)
-    return min(after, 6) * (0.3 if query.form == Form.THING else 1) + min(before, 20) / 2 + shared + 4 * _detail(query, reading)
+    return (
+        min(after, 6) * (0.3 if query.form == Form.THING else 1)
+        + min(before, 20) / 2
+        + shared
+        + 4 * _detail(query, reading)
+    )
 
 
 def _detail(query: Query, reading: Reading) -> int:
@@ -87,61 +102,76 @@ def _detail(query: Query, reading: Reading) -> int:
 class Match(NamedTuple):
     """A citation as evidence for a keyword. `weight` is a rough order of merit; the ranker learns the rest."""
 
-    weight: float
-    reach: int
-    use: int
-    same_instrument: int
-    before: int
-    after: int
-    whole_noun: bool
-    lead: float  # over the provision's other keywords
-    detail: int
-    overlap: float
-    naming: float
-    forms_agree: bool
-    opens: bool
-    topic: bool
-    in_brackets: bool
-    applied: bool
-    listed: bool
-    offset: int
-    in_item: bool
-    paragraph: int
+    weight: float = 0
+    reach: int = Reach.NONE
+    use: int = -1
+    same_instrument: int = 0  # as the keyword: 2 by name, 1 by class, -1 not
+    before: int = 0
+    after: int = 0
+    whole_noun: bool = False
+    lead: float = 0  # over the provision's other keywords
+    detail: int = 0
+    overlap: float = 0
+    naming: float = 0
+    forms_agree: bool = False
+    opens: bool = False
+    topic: bool = False
+    in_brackets: bool = False
+    applied: bool = False
+    listed: bool = False
+    offset: int = -1
+    in_item: bool = False
+    paragraph: int = 0
 
 
-NO_MATCH = Match(0, 0, -1, 0, 0, 0, False, 0, 0, 0, 0, False, False, False, False, False, False, -1, False, 0)
+NO_MATCH = Match()
 _REACH_WEIGHTS = (0, 0.8, 0.8, 2, 2.5, 3, 4)
 _USE_WEIGHTS = (0.1, 0.2, 0.35, 0.5, 0.6, 0.9, 1)
 
 
 def match(query: Query, reading: Reading, citing_path: str) -> Match:
-    near = reach(reading.citation, query)
     before, after = agreement(query, reading)
-    same = 0
-    if reading.instrument:
-        same = (
-            2
-            if reading.instrument == query.words
-            else 1
-            if wanted_class(reading.instrument) == wanted_class(query.words)
-            else -1
-        )
-    whole_noun = after > 0 and reading.after[after : after + 1] in ("は", "、", "及", "に", "と", "") or after >= 6
-    others = [_affinity(rival, reading) for rival in query.rivals[:12] if rival is not query]
-    lead = _affinity(query, reading) - max(others) if others else 10
-    detail = _detail(query, reading)
-    overlap = _overlap(reading.follows[:16], query.text[:1000])
-    naming, agree = _naming(query, reading), _forms_agree(query, reading)
+    same = (
+        2
+        if reading.instrument == query.words
+        else 1
+        if wanted_class(reading.instrument) == wanted_class(query.words)
+        else -1
+    )
+    others = [_affinity(rival, reading) for rival in query.others]
     steps = citing_path.split("-")
     in_item = steps[-1].startswith("i")
-    echo = reading.use >= Use.DISTANT_ECHO and same > 0
-    weight = _REACH_WEIGHTS[near] * (_USE_WEIGHTS[reading.use] if echo or reading.use < Use.DISTANT_ECHO else 0.3)
-    weight *= 1 + 0.4 * reading.opens + 0.5 * reading.topic + 0.4 * whole_noun + 0.02 * before + 0.4 * naming
-    weight *= (0.5 if in_item else 1) * (0.5 if reading.in_brackets else 1) * (0.7 if reading.applied else 1)
-    weight *= (0.5 if lead < 0 else 1) * (0.5 if detail < 0 else 1)
-    weight *= 1 if agree or not reading.instrument else 0.5
-    paragraph = addresses.order(steps[-1 - in_item])
-    return Match(
-        weight, near, reading.use, same, before, after, whole_noun, lead, detail, overlap, naming, agree, reading.opens, reading.topic,
-        reading.in_brackets, reading.applied, reading.listed, reading.citation.start, in_item, paragraph[0] if paragraph else 0,
-    )  # fmt: skip
+    found = Match(
+        reach=reach(reading.citation, query),
+        use=reading.use,
+        same_instrument=same if reading.instrument else 0,
+        before=before,
+        after=after,
+        whole_noun=after >= 6 or (after > 0 and reading.after[after : after + 1] in "は、及にと"),
+        lead=_affinity(query, reading) - max(others) if others else 10,
+        detail=_detail(query, reading),
+        overlap=_overlap(reading.follows[:16], query.text[:1000]),
+        naming=_naming(query, reading),
+        forms_agree=_forms_agree(query, reading),
+        opens=reading.opens,
+        topic=reading.topic,
+        in_brackets=reading.in_brackets,
+        applied=reading.applied,
+        listed=reading.listed,
+        offset=reading.citation.start,
+        in_item=in_item,
+        paragraph=(*addresses.order(steps[-1 - in_item]), 0)[0],
+    )
+    return Match(_weight(found), *found[1:])
+
+
+def _weight(found: Match) -> float:
+    echoes = found.use >= Use.DISTANT_ECHO
+    weight = _REACH_WEIGHTS[found.reach] * (0.3 if echoes and found.same_instrument < 0 else _USE_WEIGHTS[found.use])
+    weight *= (
+        1 + 0.4 * found.opens + 0.5 * found.topic + 0.4 * found.whole_noun + 0.02 * found.before + 0.4 * found.naming
+    )
+    doubts = (
+        found.in_item + found.in_brackets + (found.lead < 0) + (found.detail < 0) + (echoes and not found.forms_agree)
+    )
+    return weight * 0.5**doubts * (0.7 if found.applied else 1)

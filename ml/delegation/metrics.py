@@ -1,4 +1,4 @@
-"""Scores, as Fujita et al. define them: keyword P/R/F1, R@k and MRR at four granularities, and the pipeline's P/R/F1."""
+"""Scores as Fujita et al. define them: of keywords, of ranks at four granularities, and of the two together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,11 +43,15 @@ def _share(part: float, whole: float) -> float:
 
 
 def _prf(name: str, right: int, found: int, wanted: int) -> Figures:
-    return {f"{name} P": _share(right, found), f"{name} R": _share(right, wanted), f"{name} F1": _share(2 * right, found + wanted)}
+    return {
+        f"{name} P": _share(right, found),
+        f"{name} R": _share(right, wanted),
+        f"{name} F1": _share(2 * right, found + wanted),
+    }
 
 
 def scored_keywords(label: LabelledProvision, found: Sequence[Keyword]) -> tuple[list[Keyword], list[LabelledKeyword]]:
-    """The found and the labelled keywords that count. Where labels are incomplete, only labelled or rejected words do."""
+    """The found and the labelled keywords that count. Under incomplete labels, only words that were judged do."""
     wanted = [labelled for labelled in label.keywords if not labelled.optional]
     optional = [labelled.keyword for labelled in label.keywords if labelled.optional]
     judged = [labelled.keyword for labelled in wanted] + label.rejected
@@ -58,7 +62,8 @@ def scored_keywords(label: LabelledProvision, found: Sequence[Keyword]) -> tuple
     counted = [
         keyword
         for keyword in found
-        if touches(keyword, judged) or (label.complete and not touches(keyword, optional) and not label.text.endswith(_UNSCORED, 0, keyword.end))
+        if touches(keyword, judged)
+        or (label.complete and not touches(keyword, optional) and not label.text.endswith(_UNSCORED, 0, keyword.end))
     ]
     return counted, wanted
 
@@ -95,7 +100,7 @@ def selection_figures(outcomes: Sequence[Outcome]) -> Figures:
 
 
 def pipeline_figures(extracted: Sequence[Outcome], spurious: int, wanted: int) -> Figures:
-    """Right only where both the span and the first target are. `extracted` are the outcomes of the spans that were found."""
+    """Right only where both the span and the first target are. `extracted` has the spans that were found."""
     linked = [outcome for outcome in extracted if outcome.selected]
     figures: Figures = {}
     for name, depth in GRANULARITIES.items():

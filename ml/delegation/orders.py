@@ -64,7 +64,9 @@ class Order(Outline):
         super().__init__(document)
         self.idf = idf
         self.parts = np.array([part_of(document.provisions[position].path) for position in self.positions], np.int8)
-        self.deleted = np.array([document.provisions[self.lead(index)].text == "削除" for index in range(len(self.positions))], bool)
+        self.deleted = np.array(
+            [document.provisions[self.lead(index)].text == "削除" for index in range(len(self.positions))], bool
+        )
         self.embeddings: Floats | None = None
 
     @cached_property
@@ -96,7 +98,7 @@ class Member:
             if supplement:  # the amending law's 附則第五条 is, in the source, under that law's key
                 if not citation.path.startswith("s0") and citation.position:
                     continue
-                citation = citation._replace(  # noqa: PLW2901
+                citation = citation._replace(
                     path=citation.path.replace("s0", supplement), through=citation.through.replace("s0", supplement)
                 )
             if citation.position == 0:

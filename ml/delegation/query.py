@@ -9,10 +9,13 @@ from legaldb.values import Document, Level
 from ml.delegation.keywords import Keyword
 
 _BRACKET = re.compile("[（）]")
-_VERB = re.compile(r"(?:又は[^、。]{0,20}?)?(?:(?:[での]|をも[つっ]て)(?:これを|別に)?(?:定め|指定す)る?|(?:ヲ以テ|ノ)之?ヲ?定ムル?)")
+_VERB = re.compile(
+    r"(?:又は[^、。]{0,20}?)?(?:(?:[での]|をも[つっ]て)(?:これを|別に)?(?:定め|指定す)る?|(?:ヲ以テ|ノ)之?ヲ?定ムル?)"
+)
 _SUBITEM = re.compile(r"\n([イ-ン])　[^\n]*(?:\n[^イ-ン\n][^\n]*)*$")
 _GENERAL = re.compile(
-    r"(?:この|本)(?:法律?|政令)(?:の規定)?[のをノヲ](?:実施|施行)(?:する|スル)?(?:の?ため|に[関つ]|ニ)|実施の?ため|を実施するため")
+    r"(?:この|本)(?:法律?|政令)(?:の規定)?[のをノヲ](?:実施|施行)(?:する|スル)?(?:の?ため|に[関つ]|ニ)|実施の?ため|を実施するため"
+)
 _CLAUSE_BREAK = re.compile(r"[。\n\t「]|ほか、|外、|ただし、")
 BLANK = "\x7f"
 
@@ -89,6 +92,16 @@ class Query:
         return self.source.provisions[self.position].text
 
     @property
+    def rival_order(self) -> int:
+        return next(index for index, rival in enumerate(self.rivals) if rival is self)
+
+    @property
+    def others(self) -> list["Query"]:
+        """The nearest of its rivals, without itself."""
+        at = self.rival_order
+        return self.rivals[max(0, at - 4) : at] + self.rivals[at + 1 : at + 5]
+
+    @property
     def article_keywords(self) -> int:
         """Roughly how many times the keyword's article delegates to the same instrument."""
         article = self.source.positions.get(self.path.partition("-p")[0], self.position)
@@ -127,7 +140,16 @@ def make_queries(source: Document, position: int, keywords: list[Keyword]) -> li
             before = wording(outer, first - 1 - outer_first, len(outer))[0] + before
         same = rivals.setdefault(words, [])
         query = Query(
-            source, position, keyword, words, before, after, _form(before, after, commences), _detail(text, start), inside, same
+            source,
+            position,
+            keyword,
+            words,
+            before,
+            after,
+            _form(before, after, commences),
+            _detail(text, start),
+            inside,
+            same,
         )
         same.append(query)
         queries.append(query)
@@ -135,7 +157,12 @@ def make_queries(source: Document, position: int, keywords: list[Keyword]) -> li
 
 
 def _form(before: str, after: str, commences: bool) -> Form:
-    if after.startswith(("日から施行", "日から、", "日から適用")) or (commences and after.startswith("日")) or "施行期日" in before or "施行ノ期日" in before:
+    if (
+        after.startswith(("日から施行", "日から、", "日から適用"))
+        or (commences and after.startswith("日"))
+        or "施行期日" in before
+        or "施行ノ期日" in before
+    ):
         return Form.COMMENCEMENT
     if "読替え" in before[-12:]:
         return Form.REWORDING

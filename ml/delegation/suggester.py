@@ -12,7 +12,8 @@ from ml.delegation.family import Family, Library, strength
 from ml.delegation.instruments import Fit, fit
 from ml.delegation.keywords import Keyword, KeywordKind
 from ml.delegation.query import Form, make_queries
-from ml.delegation.ranker import Ranker, Ranking
+from ml.delegation.ranker import Ranker
+from ml.delegation.selection import Ranking
 from ml.delegation.verdicts import Verdict
 
 _BATCH = 200  # keywords ranked at once, which bounds memory on the largest laws

@@ -1,6 +1,6 @@
 """Trains the ranker on gold."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,27 +16,19 @@ from ml.delegation.candidates import Shortlist
 from ml.delegation.keywords import KeywordKind, find_keywords
 from ml.delegation.labels import LabelledProvision, fold_of
 from ml.delegation.metrics import scored_keywords
-from ml.delegation.ranker import (
-    FURTHER_FEATURES,
-    Ranker,
-    Ranking,
-    confidence_features,
-    further_features,
-    order_targets,
-    overlaps,
-    select,
-)
+from ml.delegation.ranker import Ranker, order_targets
+from ml.delegation.selection import FURTHER_FEATURES, Ranking, confidence_features, further_features, select
 
 LEAST_KEYWORDS, LEAST_LAWS = 100, 8
 _FOLDS = 4
 # Evidence that can only speak for a candidate. Saying so lets a little gold go a long way.
 _RISING = (
-    "cite_weight weight_gap similarity similarity_gap cite_reach cite_use cite_lead cite_before cite_after fit by_title "
-    "by_enactment enactment_reach title_reach law_neighbours law_best_weight law_best_similarity in_place context_body "
-    "context_lead context_heading matter_body matter_lead matter_heading heading_heading heading_body "
-    "context_body_gap matter_body_gap matter_heading_gap heading_heading_gap similarity_ratio rival_similarity cite_naming "
-    "cite_forms_agree whole_dedicated whole_broad topic dense_gap dense_score same_part "
-    "echo_before echo_after title_context title_matter cite_opens cite_topic cite_detail chance article_chance weight_ratio"
+    "cite_weight weight_gap similarity similarity_gap cite_reach cite_use cite_lead cite_before cite_after fit "
+    "by_title by_enactment enactment_reach title_reach law_neighbours law_best_weight law_best_similarity in_place "
+    "context_body context_lead context_heading matter_body matter_lead matter_heading heading_heading heading_body "
+    "context_body_gap matter_body_gap matter_heading_gap heading_heading_gap similarity_ratio rival_similarity "
+    "cite_naming cite_forms_agree whole_dedicated whole_broad topic dense_gap dense_score same_part echo_before "
+    "echo_after title_context title_matter cite_opens cite_topic cite_detail chance article_chance weight_ratio "
 )
 _FALLING = (
     "weight_rank similarity_rank rank dense_rank part_of_dedicated anchor_distance place_gap order_among_rivals "
@@ -92,7 +84,9 @@ def _fit_order(examples: Sequence[Example], seed: int) -> tuple[xgboost.Booster,
         if rows.any() and len(rows) > 1:
             groups.append(example.shortlist.features)
             right.append(rows)
-            if example.shortlist.has_dense:  # the same model serves before the index is built, and for hand-added keywords
+            if (
+                example.shortlist.has_dense
+            ):  # the same model serves before the index is built, and for hand-added keywords
                 groups.append(example.shortlist.without(features.DENSE).features)
                 right.append(rows)
         for row in np.flatnonzero(rows[:-1])[:3].tolist():
@@ -103,9 +97,16 @@ def _fit_order(examples: Sequence[Example], seed: int) -> tuple[xgboost.Booster,
                 option_groups.append(options.features)
                 right_options.append(chosen)
     return (
-        fit_chooser(groups, right, features.NAMES, _DIRECTIONS, 300, seed, max_depth=7, colsample_bynode=0.1),
-        fit_chooser(option_groups, right_options, granularity.FEATURES, {}, 200, seed, max_depth=6, colsample_bynode=0.15),
+        fit_chooser(
+            groups, right, features.NAMES, _DIRECTIONS, _rounds(700, examples), seed, max_depth=7, colsample_bynode=0.1
+        ),
+        fit_chooser(option_groups, right_options, granularity.FEATURES, {}, _rounds(450, examples), seed, max_depth=6),
     )
+
+
+def _rounds(most: int, examples: Sized) -> int:
+    """Less gold supports fewer trees."""
+    return round(most * min(1, 0.2 + len(examples) / 2500))
 
 
 def _fit_further(pairs: Sequence[tuple[Example, Ranking]], seed: int) -> xgboost.Booster:
@@ -114,10 +115,12 @@ def _fit_further(pairs: Sequence[tuple[Example, Ranking]], seed: int) -> xgboost
     for example, ranking in pairs:
         if ranking.targets and ranking.address(top := ranking.targets[0]) in example.targets:
             for target, row in zip(ranking.targets, further_features(ranking), strict=False):
-                if not overlaps(ranking, target, top):
+                if not ranking.overlap(target, top):
                     rows.append(row)
                     labels.append(ranking.address(target) in example.targets)
-    return fit_classifier(np.array(rows), labels, FURTHER_FEATURES, _DIRECTIONS, 120, seed, max_depth=4)
+    return fit_classifier(
+        np.array(rows), labels, FURTHER_FEATURES, _DIRECTIONS, _rounds(400, pairs), seed, colsample_bynode=0.2
+    )
 
 
 def _fit_confidence(pairs: Sequence[tuple[Example, Ranking]]) -> list[float]:
@@ -135,7 +138,7 @@ def _fit_confidence(pairs: Sequence[tuple[Example, Ranking]]) -> list[float]:
 
 def unranked_precision(labels: Sequence[LabelledProvision]) -> float:
     """How often an ordinance or notice keyword that the patterns find is one, by the rule of succession."""
-    right = []
+    right: list[bool] = []
     for label in labels:
         found, wanted = scored_keywords(label, find_keywords(label.text, label.document.law_id))
         right += (k in [labelled.keyword for labelled in wanted] for k in found if k.kind != KeywordKind.ORDER)

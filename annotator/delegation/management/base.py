@@ -21,7 +21,9 @@ class ModelCommand(IninCommand):
 
         labels, unfit = file_labels(paths) if paths else (site_labels(), 0)
         if unfit:
-            self.stderr.write(f"{unfit:,} lines of labels do not fit the imported laws, and are left out.", style_func=str)
+            self.stderr.write(
+                f"{unfit:,} lines of labels do not fit the imported laws, and are left out.", style_func=str
+            )
         if not labels:
             raise RefusedError("There is no gold on the imported laws. The sample's never counts.")
         return labels
@@ -34,4 +36,6 @@ class ModelCommand(IninCommand):
 
 class LabelsCommand(ModelCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("labels", nargs="*", type=Path, metavar="LABELS", help="JSONL files of gold; default: this site's own")
+        parser.add_argument(
+            "labels", nargs="*", type=Path, metavar="LABELS", help="JSONL files of gold; default: this site's own"
+        )

@@ -71,7 +71,9 @@ class NgramEncoder(Encoder):
             used, columns = np.unique(columns, return_inverse=True)
             table = functional.embedding(torch.from_numpy(used), self.table, sparse=True)
         offsets, weights = torch.from_numpy(features.indptr[:-1].astype(np.int64)), torch.from_numpy(features.data)
-        return functional.normalize(functional.embedding_bag(torch.from_numpy(columns), table, offsets, mode="sum", per_sample_weights=weights))
+        return functional.normalize(
+            functional.embedding_bag(torch.from_numpy(columns), table, offsets, mode="sum", per_sample_weights=weights)
+        )
 
     def optimiser(self) -> torch.optim.Optimizer:
         return torch.optim.SparseAdam([self.table], lr=0.05)
@@ -102,14 +104,18 @@ class TransformerEncoder(Encoder):
         return self._embed(0, [("" if self.dual else "query: ") + mention.render() for mention in mentions])
 
     def passages(self, passages: Sequence[Passage]) -> Tensor:
-        return self._embed(-1, [passage.render(TEXT_START) if self.dual else "passage: " + passage.render() for passage in passages])
+        return self._embed(
+            -1, [passage.render(TEXT_START) if self.dual else "passage: " + passage.render() for passage in passages]
+        )
 
     def _embed(self, side: int, texts: list[str]) -> Tensor:
         tokens = self.tokenizer(texts, padding=True, truncation=True, max_length=128, return_tensors="pt").to(device())
         with mixed_precision():
             states = self.towers[side](**tokens).last_hidden_state.float()
         # The mean has the direction of the sum.
-        return functional.normalize(states[:, 0] if self.dual else (states * tokens["attention_mask"][..., None]).sum(1))
+        return functional.normalize(
+            states[:, 0] if self.dual else (states * tokens["attention_mask"][..., None]).sum(1)
+        )
 
     def optimiser(self) -> torch.optim.Optimizer:
         return adamw(self, 3e-5)

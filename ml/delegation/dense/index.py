@@ -21,11 +21,11 @@ class VectorIndex:
     def shaped_by(cls, sample: Floats, expected: int) -> "VectorIndex":
         """An empty index whose cells suit vectors like these, one byte a dimension."""
         cells = max(1, min(int(2 * expected**0.5), len(sample) // 40)) if expected > 5000 else 1
-        index = faiss.index_factory(sample.shape[1], f"IVF{cells},SQ8", faiss.METRIC_INNER_PRODUCT)
+        index: Any = faiss.index_factory(sample.shape[1], f"IVF{cells},SQ8", faiss.METRIC_INNER_PRODUCT)
         index.cp.min_points_per_centroid = 1
         index.sq.rangestat_arg = 0.2  # room for vectors added later
         index.train(sample)
-        index.set_direct_map_type(faiss.DirectMap.Hashtable)
+        index.set_direct_map_type(faiss.DirectMap.Hashtable)  # type: ignore[attr-defined]
         return cls(index, np.zeros(0, np.int64))
 
     @classmethod
@@ -56,5 +56,6 @@ class VectorIndex:
 
     def search(self, vectors: Floats, limit: int, probes: int = _PROBES) -> tuple[Floats, Ids]:
         """Cosines and ids, nearest first; the id is -1 where there are too few."""
-        cosines, ids = self._index.search(vectors, limit, params=faiss.SearchParametersIVF(nprobe=probes))
+        self._index.nprobe = probes
+        cosines, ids = self._index.search(vectors, limit)
         return cosines, ids

@@ -38,7 +38,12 @@ def _header(document: Document, position: int) -> str:
 def mention(query: Query) -> Mention:
     start, end, _ = query.keyword
     text = query.text
-    return Mention(_header(query.source, query.position), text[max(0, start - _CONTEXT) : start], query.words, text[end : end + _CONTEXT])
+    return Mention(
+        _header(query.source, query.position),
+        text[max(0, start - _CONTEXT) : start],
+        query.words,
+        text[end : end + _CONTEXT],
+    )
 
 
 def passage(document: Document, position: int, hidden: tuple[int, int, int] | None = None) -> Passage:
@@ -56,7 +61,7 @@ def passage(document: Document, position: int, hidden: tuple[int, int, int] | No
 
 
 def passage_positions(outline: Outline) -> Iterator[tuple[int, int]]:
-    """What is indexed of a law, with its depth: the law (0), its articles (1), and their paragraphs where there are several (2)."""
+    """What is indexed, with its depth: the law (0), its articles (1), and paragraphs where there are several (2)."""
     yield 0, 0
     for article, position in enumerate(outline.positions):
         yield position, 1

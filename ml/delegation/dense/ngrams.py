@@ -26,15 +26,24 @@ def _bag(texts: Sequence[str], idf: Floats, weight: float) -> sparse.csr_array:
     return _weighted(idf[hashes], hashes, starts, weight)
 
 
-def _weighted(values: Floats, columns: NDArray[np.integer], starts: NDArray[np.integer], weight: float) -> sparse.csr_array:
+def _weighted(
+    values: Floats, columns: NDArray[np.integer], starts: NDArray[np.integer], weight: float
+) -> sparse.csr_array:
     rows = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
     lengths = np.sqrt(np.bincount(rows, values**2, len(starts) - 1)) + 1e-6
-    return sparse.csr_array(((values * weight / lengths[rows]).astype(np.float32), columns, starts), shape=(len(starts) - 1, ROWS))
+    return sparse.csr_array(
+        ((values * weight / lengths[rows]).astype(np.float32), columns, starts), shape=(len(starts) - 1, ROWS)
+    )
 
 
 def _numbers(texts: Sequence[str], weight: float) -> sparse.csr_array:
-    found = [[name for article, paragraph in _NUMBER.findall(text)[:3] for name in (article, article + paragraph)] for text in texts]
-    columns = np.array([(1 << BITS) + crc32(name.encode()) % NUMBER_ROWS for names in found for name in names], np.int32)
+    found = [
+        [name for article, paragraph in _NUMBER.findall(text)[:3] for name in (article, article + paragraph)]
+        for text in texts
+    ]
+    columns = np.array(
+        [(1 << BITS) + crc32(name.encode()) % NUMBER_ROWS for names in found for name in names], np.int32
+    )
     return _weighted(np.ones(len(columns), np.float32), columns, np.cumsum([0, *map(len, found)]), weight)
 
 
@@ -56,7 +65,9 @@ def mention_features(mentions: Sequence[Mention], idf: Floats) -> sparse.csr_arr
 
 def passage_features(passages: Sequence[Passage], idf: Floats) -> sparse.csr_array:
     texts = [passage.text for passage in passages]
-    return _joined(_bag([passage.header for passage in passages], idf, 1.0), _bag(texts, idf, 1.0), _numbers(texts, 0.7))
+    return _joined(
+        _bag([passage.header for passage in passages], idf, 1.0), _bag(texts, idf, 1.0), _numbers(texts, 0.7)
+    )
 
 
 class NgramVectors:

@@ -51,7 +51,11 @@ def mine_pairs(document: Document, keywords: Mapping[int, list[Keyword]], librar
                 continue
             pool = family.pool(query, widen=False)
             if query.form == Form.GENERAL:
-                own = [m.order for m in pool.members if m.order.document.title.removeprefix(document.title) in ("施行令", "施行規則")]
+                own = [
+                    m.order
+                    for m in pool.members
+                    if m.order.document.title.removeprefix(document.title) in ("施行令", "施行規則")
+                ]
                 yield from (make_pair(query, order, 0) for order in own)
                 continue
             cited = citing_slots(pool, query, family.outline.article_of[position])
@@ -63,6 +67,10 @@ def mine_pairs(document: Document, keywords: Mapping[int, list[Keyword]], librar
             if fits.reach >= Reach.ABOVE and fits.lead > 0 and fits.forms_agree:
                 order, at = member.order, reading.citation.position
                 # An article answers as a whole if it opens with the citation and no later paragraph opens with another.
-                openers = {c.position for c in member.by_article[article] if member.reading(c).opens and member.reading(c).topic}
+                openers = {
+                    c.position
+                    for c in member.by_article[article]
+                    if member.reading(c).opens and member.reading(c).topic
+                }
                 whole = at == order.lead(article) and openers <= {at}
                 yield make_pair(query, order, order.positions[article] if whole else at, reading)

@@ -1,4 +1,4 @@
-"""Contrastive training, from coarse targets to fine: at each granularity, in-batch negatives and then mined hard ones."""
+"""Contrastive training from coarse targets to fine: at each granularity, in-batch and then hard negatives."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -70,19 +70,24 @@ def train(
     rows = {place: row for row, place in enumerate(database.places)}
     pairs = [pair for pair in pairs if (pair.law_id, pair.positions[1]) in rows]
     # A paragraph that is not in the database, as in an amending law's 附則, stands as its article.
-    targets = np.array([[rows.get((p.law_id, at), rows[p.law_id, p.positions[1]]) for at in p.positions] for p in pairs])
+    targets = np.array(
+        [[rows.get((p.law_id, at), rows[p.law_id, p.positions[1]]) for at in p.positions] for p in pairs]
+    )
     steps = epochs * -(-len(pairs) // encoder.batch_size)
     done, total = 0, 2 * steps * len(granularities)
     optimiser = encoder.optimiser()
     schedule = warm_up_then_decay(optimiser, total)
     for granularity in granularities:
         for hard in (False, True):
-            negatives = _mine(encoder, pairs, targets[:, granularity], database, granularity) if hard else None
+            negatives = hard_negatives(encoder, pairs, targets[:, granularity], database, granularity) if hard else None
             encoder.train()
             for _ in range(epochs):
                 for batch in np.array_split(random.permutation(len(pairs)), steps // epochs):
                     right = targets[batch, granularity]
-                    shown = [_shown(pairs[index], database.passages[row], granularity, random) for index, row in zip(batch, right, strict=True)]
+                    shown = [
+                        _shown(pairs[index], database.passages[row], granularity, random)
+                        for index, row in zip(batch, right, strict=True)
+                    ]
                     wrong = np.zeros(0, np.int64)
                     if negatives is not None:
                         wrong = np.unique(random.permuted(negatives[batch], axis=1)[:, : encoder.hard_negatives])
@@ -109,11 +114,15 @@ def _loss(cosines: torch.Tensor, right: Ids, wrong: Ids) -> torch.Tensor:
     return functional.cross_entropy(scores, torch.arange(len(right), device=cosines.device))
 
 
-def _mine(encoder: Encoder, pairs: Sequence[Pair], right: Ids, database: Database, granularity: int) -> Ids:
+def hard_negatives(encoder: Encoder, pairs: Sequence[Pair], right: Ids, database: Database, granularity: int) -> Ids:
     """For each pair, the ten nearest wrong provisions outside its source's own law; -1 where there are fewer."""
-    _, found = database.index(encoder, granularity).search(encoder.encode_mentions([pair.mention for pair in pairs]), 2 * _MINED)
+    _, found = database.index(encoder, granularity).search(
+        encoder.encode_mentions([pair.mention for pair in pairs]), 2 * _MINED
+    )
     negatives = np.full((len(pairs), _MINED), -1)
     for index, (pair, rows) in enumerate(zip(pairs, found.tolist(), strict=True)):
-        kept = [row for row in rows if row not in (-1, right[index]) and not pair.source.startswith(database.places[row][0])][:_MINED]
+        kept = [
+            row for row in rows if row not in (-1, right[index]) and not pair.source.startswith(database.places[row][0])
+        ][:_MINED]
         negatives[index, : len(kept)] = kept
     return negatives

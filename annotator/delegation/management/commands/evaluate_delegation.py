@@ -16,11 +16,15 @@ class Command(LabelsCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--also-train", nargs="+", type=Path, default=[], metavar="LABELS", help="trained on, but not scored")
+        parser.add_argument(
+            "--also-train", nargs="+", type=Path, default=[], metavar="LABELS", help="trained on, but not scored"
+        )
         parser.add_argument("--without", choices=["citations", "dense"], help="leave out one kind of evidence")
         parser.add_argument("--out", type=output_path, metavar="FILE", help="also write the figures as JSON")
 
-    def handle(self, labels: list[Path], also_train: list[Path], without: str | None, out: Path | None, **options: Any) -> None:
+    def handle(
+        self, labels: list[Path], also_train: list[Path], without: str | None, out: Path | None, **options: Any
+    ) -> None:
         from ml.delegation.evaluation import FOLDS, cross_validate, pooled
 
         scored, extra = self.labels(labels), self.labels(also_train) if also_train else []
@@ -28,14 +32,17 @@ class Command(LabelsCommand):
         library.citations = without != "citations"
         with self.progress() as progress:
             examples = [self.examples(each, library, progress) for each in (scored, extra)]
-            folds = cross_validate(scored, examples[0], examples[1], library.idf, lambda done: progress("folds", done, FOLDS))
+            folds = cross_validate(
+                scored, examples[0], examples[1], library.idf, lambda done: progress("folds", done, FOLDS)
+            )
         each_fold = [fold.figures(extract) for fold in folds]
         table = {}
         for name, figure in pooled(folds).figures(extract).items():
             values = [figures[name] for figures in each_fold if not isnan(figures[name])] or [float("nan")]
             deviation = statistics.stdev(values) if len(values) > 1 else float("nan")
             table[name] = {"pooled": figure, "mean": statistics.fmean(values), "deviation": deviation}
-        self.stdout.write(f"{len(scored):,} provisions, {len(examples[0]):,} ranked keywords; dense search {'on' if library.dense else 'off'}")
+        self.stdout.write(f"{len(scored):,} provisions, {len(examples[0]):,} ranked keywords")
+        self.stdout.write(f"Dense search is {'on' if library.dense else 'off'}.")
         self.stdout.write(f"{'':24}{'pooled':>8}{'mean':>8}{'±':>6}")
         for name, row in table.items():
             self.stdout.write(f"{name:24}{row['pooled']:8.1f}{row['mean']:8.1f}{row['deviation']:6.1f}")

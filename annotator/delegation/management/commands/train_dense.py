@@ -7,11 +7,15 @@ from annotator.delegation.management.base import ModelCommand
 
 
 class Command(ModelCommand):
-    help = "Train the encoder that ININ_ENCODER names, and index every order. The worker does this by itself after an import."
+    help = "Train the encoder that ININ_ENCODER names and index every order, as the worker does after an import."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--hold-out", nargs="+", type=Path, default=[], metavar="LABELS", help="train on none of these provisions")
-        parser.add_argument("--epochs", type=int, help="for each of the six phases; default: 1 for ngrams, 4 for a transformer")
+        parser.add_argument(
+            "--hold-out", nargs="+", type=Path, default=[], metavar="LABELS", help="train on none of these provisions"
+        )
+        parser.add_argument(
+            "--epochs", type=int, help="for each of the six phases; default: 1 for ngrams, 4 for a transformer"
+        )
 
     def handle(self, hold_out: list[Path], epochs: int | None, **options: Any) -> None:
         from annotator.delegation import dense_training
@@ -19,5 +23,5 @@ class Command(ModelCommand):
         held_out = {label.address for label in self.labels(hold_out)} if hold_out else set()
         with jobs.training_lock(), self.progress() as progress:
             pairs = dense_training.build(progress, held_out, epochs and max(1, epochs))
-        self.stdout.write(f"Trained on {pairs:,} pairs. The server refreshes suggestions in the background; suggest_delegations does it now.")
+        self.stdout.write(f"Trained on {pairs:,} pairs. The server or suggest_delegations refreshes the suggestions.")
         jobs.request_refresh()

@@ -16,7 +16,9 @@ class Command(LabelsCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--out", type=Path, default=active_model.STARTER, metavar="FOLDER", help="default: the one in use")
+        parser.add_argument(
+            "--out", type=Path, default=active_model.STARTER, metavar="FOLDER", help="default: the one in use"
+        )
 
     def handle(self, labels: list[Path], out: Path, **options: Any) -> None:
         from ml.bigrams import inverse_frequencies
@@ -27,7 +29,9 @@ class Command(LabelsCommand):
         if not library.dense:
             raise RefusedError("The ranker learns to weigh dense search too, so run train_dense first.")
         documents = map(load_document, Law.objects.in_use().filter(sample=False))
-        library.idf = inverse_frequencies([p.text for p in d.provisions if p.level == Level.PARAGRAPH and p.path[0] != "s"] for d in documents)
+        library.idf = inverse_frequencies(
+            [p.text for p in d.provisions if p.level == Level.PARAGRAPH and p.path[0] != "s"] for d in documents
+        )
         with self.progress() as progress:
             examples = self.examples(read, library, progress)
         ranker = train(examples, library.idf)
@@ -37,7 +41,7 @@ class Command(LabelsCommand):
             "unranked_precision": unranked_precision(read),
             "keywords": len(examples),
             # So that nothing that it has seen is ever used to score it.
-            "trained_on": " ".join(sorted({example.shortlist.query.source.law_id for example in examples})),
+            "trained_on": " ".join(sorted({label.address for label in read})),
         }
         ranker.save(out)
         self.stdout.write(f"{ranker.record['name']}: trained on {len(examples):,} keywords, and written to {out}")
