@@ -1,5 +1,6 @@
 """Work in quantity: rows written without model instances, and jobs spread over the cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -62,11 +63,11 @@ def in_parallel(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
     if len(first) < _WORTH_A_POOL or workers < 2 or connection.in_atomic_block:
         yield from map(work, chain(first, jobs))
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), django.setup)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
         running: deque[Future[R]] = deque()
         for job in chain(first, jobs):
-            running.append(pool.submit(_in_worker, work, job))
+            running.append(pool.submit(work, job))
             if len(running) > 4 * workers:
                 yield running.popleft().result()
         while running:
@@ -75,11 +76,13 @@ def in_parallel(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
         pool.shutdown(cancel_futures=True)
 
 
-def _in_worker(work: Callable[[T], R], job: T) -> R:
-    if signal.signal(signal.SIGINT, signal.SIG_IGN) != signal.SIG_IGN:  # the first job in this process
-        os.nice(5)  # annotators' requests come first
-        leave_with_parent()
-    return work(job)
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
+    leave_with_parent()
+    os.nice(5)  # annotators' requests come first
+    os.environ["OMP_NUM_THREADS"] = "1"  # each process has one core
+    gc.set_threshold(50_000)  # laws are millions of small tuples, with no cycles to find
+    django.setup()
 
 
 def leave_with_parent() -> None:

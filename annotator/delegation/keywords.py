@@ -13,6 +13,7 @@ from legaldb.models import Law
 from legaldb.store import Passage, find_passages, load_document
 from legaldb.values import Level
 from ml.delegation.keywords import Keyword, find_keywords, guess_kind, with_span
+from ml.delegation.query import make_queries
 
 MAX_KEYWORD = 200
 
@@ -81,6 +82,6 @@ def _rank(law: Law, passage: Passage, start: int, end: int) -> Row:
     document, text = load_document(law), passage.provision.text
     keywords = with_span(find_keywords(text, law.id), Keyword(start, end, guess_kind(text[start:end])))
     suggester = Suggester(active_model.library(law.sample, dense=False), active_model.ranker())
-    proposals = suggester.suggest(document, {passage.position: keywords})
-    own = next(proposal for proposal in proposals if proposal.keyword.start == start)
+    queries = [query for query in make_queries(document, passage.position, keywords) if query.keyword.start == start]
+    (own,) = suggester.suggest(document, queries)
     return Row.of(document, own, active_model.starter_name())

@@ -19,6 +19,7 @@ from legaldb.models import Law
 from legaldb.store import load_document, text_digest
 from legaldb.values import Document
 from ml.delegation.keywords import Extractor, Keyword, guess_kind, law_keywords, with_span
+from ml.delegation.query import law_queries
 
 if TYPE_CHECKING:
     from ml.delegation.suggester import Proposal, Suggester
@@ -154,7 +155,7 @@ def _propose(run: str, version: str, jobs: list[_Job]) -> list[tuple[Law, list[s
             wanted = {
                 position: found for position, found in keywords.items() if _within(paths, document.address(position))
             }
-            proposals = suggester.suggest(document, wanted) if wanted else []
+            proposals = suggester.suggest(document, law_queries(document, wanted))
             results.append((law, paths, [Row.of(document, proposal, version) for proposal in proposals]))
     return results
 

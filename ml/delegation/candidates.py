@@ -21,10 +21,19 @@ _NEAREST = 10
 
 
 @dataclass(slots=True)
+class Options:
+    """The addresses that an article offers. An article with one paragraph is offered as the article."""
+
+    positions: list[int]
+    features: Floats | None  # None where there is nothing to choose
+
+
+@dataclass(slots=True)
 class Candidate:
     member: Member
     article: int  # -1 for the law as a whole
     matches: list[tuple[Match, Reading]]  # its citations of the keyword's article, best first
+    options: Options | None = None  # filled in by `granularity`
 
     @property
     def position(self) -> int:

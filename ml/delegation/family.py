@@ -17,7 +17,7 @@ from ml.delegation.query import Query
 
 WHOLE_LAW = 3  # among the values of `Order.parts`
 _CACHED_PROVISIONS = 150_000
-_MOST_MEMBERS = 60
+_MOST_MEMBERS, _MOST_ECHOING = 40, 10
 _FEW_ARTICLES = 10  # with fewer in the family, the whole corpus is searched too
 
 
@@ -144,7 +144,10 @@ class Family:
             if law.law_id != source.law_id and suits > (Fit.NO if tie > 3 else Fit.OTHER_BODY):
                 ranked.setdefault(law.law_id, (tie, law))
         ordered = sorted(ranked.values(), key=lambda entry: (-entry[0], -entry[1].basis.citations, entry[1].law_id))
-        tied = [law for tie, law in ordered if tie][:_MOST_MEMBERS]
+        # An order that only echoes the source mostly does so for another act that applies it (準用).
+        tied = [law for tie, law in ordered if tie > 2][:_MOST_MEMBERS] + [law for tie, law in ordered if 0 < tie <= 2][
+            :_MOST_ECHOING
+        ]
         # Orders shared by many acts, such as 組合等登記令, do no more than mention each.
         return cited, tied + [law for tie, law in ordered if not tie][: 3 if tied else 6]
 

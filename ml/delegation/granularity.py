@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from legaldb.values import Level
-from ml.bigrams import Floats
-from ml.delegation.candidates import Candidate, Shortlist
+from ml.delegation.candidates import Candidate, Options, Shortlist
 from ml.delegation.matching import NO_MATCH, Match, Reach, reach
 from ml.delegation.query import Form, Query
 from ml.delegation.readings import Use
@@ -76,14 +75,6 @@ FEATURES = (*_Article._fields, *_Option._fields, *_OF_MATCH)
 
 
 @dataclass(slots=True)
-class Options:
-    """The addresses that an article offers. An article with one paragraph is offered as the article."""
-
-    positions: list[int]
-    features: Floats | None  # None where there is nothing to choose
-
-
-@dataclass(slots=True)
 class _Paragraph:
     position: int
     match: Match
@@ -98,7 +89,14 @@ class _Paragraph:
 
 
 def options(shortlist: Shortlist, row: int) -> Options:
-    query, candidate = shortlist.query, shortlist.candidates[row]
+    """Worked out once, since training asks again for every fold."""
+    candidate = shortlist.candidates[row]
+    if candidate.options is None:
+        candidate.options = _options(shortlist.query, candidate)
+    return candidate.options
+
+
+def _options(query: Query, candidate: Candidate) -> Options:
     order = candidate.member.order
     provisions = order.document.provisions
     positions = order.paragraphs(candidate.article) if candidate.article >= 0 else []

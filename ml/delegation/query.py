@@ -1,6 +1,7 @@
 """A keyword with what its sentence says about the matter delegated."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
@@ -154,6 +155,10 @@ def make_queries(source: Document, position: int, keywords: list[Keyword]) -> li
         same.append(query)
         queries.append(query)
     return queries
+
+
+def law_queries(source: Document, keywords: Mapping[int, list[Keyword]]) -> list[Query]:
+    return [query for position, found in keywords.items() for query in make_queries(source, position, found)]
 
 
 def _form(before: str, after: str, commences: bool) -> Form:

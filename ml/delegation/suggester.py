@@ -1,6 +1,6 @@
 """From a law's text to suggestions: keywords, ranked targets, and what Enter should save."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypedDict
@@ -11,7 +11,7 @@ from ml.delegation.evidence import Evidence, explain, terms
 from ml.delegation.family import Family, Library, strength
 from ml.delegation.instruments import Fit, fit
 from ml.delegation.keywords import Keyword, KeywordKind
-from ml.delegation.query import Form, make_queries
+from ml.delegation.query import Form, Query
 from ml.delegation.ranker import Ranker
 from ml.delegation.selection import Ranking
 from ml.delegation.verdicts import Verdict
@@ -39,15 +39,14 @@ class Suggester:
     def __init__(self, library: Library, ranker: Ranker) -> None:
         self.library, self.ranker = library, ranker
 
-    def suggest(self, document: Document, keywords: Mapping[int, list[Keyword]]) -> Iterator[Proposal]:
+    def suggest(self, document: Document, queries: Iterable[Query]) -> Iterator[Proposal]:
         orders = []
-        for position, found in keywords.items():
-            for query in make_queries(document, position, found):
-                if query.keyword.kind == KeywordKind.ORDER:
-                    orders.append(query)
-                else:  # ordinances and notices are not national law, so there is nothing to rank
-                    verdict = Verdict.LOCAL if query.keyword.kind == KeywordKind.ORDINANCE else Verdict.OUTSIDE
-                    yield Proposal(position, query.keyword, verdict, [], self.ranker.record["unranked_precision"], [])
+        for query in queries:
+            if query.keyword.kind == KeywordKind.ORDER:
+                orders.append(query)
+            else:  # ordinances and notices are not national law, so there is nothing to rank
+                verdict = Verdict.LOCAL if query.keyword.kind == KeywordKind.ORDINANCE else Verdict.OUTSIDE
+                yield Proposal(query.position, query.keyword, verdict, [], self.ranker.record["unranked_precision"], [])
         if orders:
             family, waiting = Family(document, self.library), iter(orders)
             while batch := list(islice(waiting, _BATCH)):

@@ -10,6 +10,7 @@ from legaldb.importing import import_laws
 from ml.delegation import features, granularity, selection
 from ml.delegation.evaluation import make_examples
 from ml.delegation.keywords import law_keywords
+from ml.delegation.query import law_queries
 from ml.delegation.ranker import Ranker
 from ml.delegation.suggester import Suggester
 from ml.delegation.training import train
@@ -20,7 +21,7 @@ from tests.ml.conftest import answers
 def proposals(law_id):
     library = active_model.library(sample=False, dense=False)
     document = library.corpus.document(law_id)
-    found = Suggester(library, active_model.ranker()).suggest(document, law_keywords(document))
+    found = Suggester(library, active_model.ranker()).suggest(document, law_queries(document, law_keywords(document)))
     return {(document.address(p.position), p.keyword.start): p for p in found}, library
 
 

@@ -86,7 +86,7 @@ def _start(target: Callable[..., None], *arguments: object) -> BaseProcess:
 
 
 def _kill(process: BaseProcess) -> None:
-    """With its process group, since a pool process that has had no work yet would wait for ever."""
+    """With its process group, so that the processes of its pool go at once too."""
     process.kill()
     if process.pid:
         with suppress(ProcessLookupError, PermissionError):  # macOS raises the latter for a group of zombies

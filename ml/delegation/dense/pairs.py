@@ -10,7 +10,7 @@ from ml.delegation.family import Family, Library
 from ml.delegation.keywords import Keyword, KeywordKind
 from ml.delegation.matching import Reach
 from ml.delegation.orders import Outline
-from ml.delegation.query import Form, Query, make_queries
+from ml.delegation.query import Form, Query, law_queries
 from ml.delegation.readings import Reading, Use
 
 _SURE = 2.5  # a citation's weight
@@ -45,32 +45,29 @@ def make_pair(query: Query, order: Outline, position: int, cited: Reading | None
 
 def mine_pairs(document: Document, keywords: Mapping[int, list[Keyword]], library: Library) -> Iterator[Pair]:
     family = Family(document, library)
-    for position, found in keywords.items():
-        for query in make_queries(document, position, found):
-            if query.keyword.kind != KeywordKind.ORDER or query.form == Form.COMMENCEMENT:
-                continue
-            pool = family.pool(query, widen=False)
-            if query.form == Form.GENERAL:
-                own = [
-                    m.order
-                    for m in pool.members
-                    if m.order.document.title.removeprefix(document.title) in ("施行令", "施行規則")
-                ]
-                yield from (make_pair(query, order, 0) for order in own)
-                continue
-            cited = citing_slots(pool, query, family.outline.article_of[position])
-            slots = sorted(cited, key=lambda slot: -cited[slot][0][0].weight)
-            weights = [cited[slot][0][0].weight for slot in slots] + [0, 0]
-            if weights[0] < _SURE or weights[1] > _CLEAR_LEAD * weights[0]:
-                continue
-            (fits, reading), (member, article) = cited[slots[0]][0], pool.locate(slots[0])
-            if fits.reach >= Reach.ABOVE and fits.lead > 0 and fits.forms_agree:
-                order, at = member.order, reading.citation.position
-                # An article answers as a whole if it opens with the citation and no later paragraph opens with another.
-                openers = {
-                    c.position
-                    for c in member.by_article[article]
-                    if member.reading(c).opens and member.reading(c).topic
-                }
-                whole = at == order.lead(article) and openers <= {at}
-                yield make_pair(query, order, order.positions[article] if whole else at, reading)
+    for query in law_queries(document, keywords):
+        if query.keyword.kind != KeywordKind.ORDER or query.form == Form.COMMENCEMENT:
+            continue
+        pool = family.pool(query, widen=False)
+        if query.form == Form.GENERAL:
+            own = [
+                m.order
+                for m in pool.members
+                if m.order.document.title.removeprefix(document.title) in ("施行令", "施行規則")
+            ]
+            yield from (make_pair(query, order, 0) for order in own)
+            continue
+        cited = citing_slots(pool, query, family.outline.article_of[query.position])
+        slots = sorted(cited, key=lambda slot: -cited[slot][0][0].weight)
+        weights = [cited[slot][0][0].weight for slot in slots] + [0, 0]
+        if weights[0] < _SURE or weights[1] > _CLEAR_LEAD * weights[0]:
+            continue
+        (fits, reading), (member, article) = cited[slots[0]][0], pool.locate(slots[0])
+        if fits.reach >= Reach.ABOVE and fits.lead > 0 and fits.forms_agree:
+            order, at = member.order, reading.citation.position
+            # An article answers as a whole if it opens with the citation and no later paragraph opens with another.
+            openers = {
+                c.position for c in member.by_article[article] if member.reading(c).opens and member.reading(c).topic
+            }
+            whole = at == order.lead(article) and openers <= {at}
+            yield make_pair(query, order, order.positions[article] if whole else at, reading)
