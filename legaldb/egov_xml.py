@@ -5,6 +5,7 @@ columns, a line for each subitem, list entry or table row, and a tab between tab
 """
 
 import re
+from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from legaldb.numerals import to_num, to_printed
 from legaldb.values import InputError, Level, Provision
 
 MAX_PROVISIONS = 1 << 20
+_WIDEST_TABLE = 60  # columns that merged cells are tracked in
 FIGURE = "〔図〕"
 
 _DIVISIONS = {"Part", "Chapter", "Section", "Subsection", "Division"}
@@ -114,8 +116,8 @@ def _text(element: Element) -> str:
     """All the text in an element, structure that it merely quotes included."""
     if not len(element):
         return FIGURE if element.tag == "Fig" else _plain(element.text)
-    if element.tag == "TableRow":
-        return "\t".join(_text(cell).replace("\n", "　") for cell in element)
+    if element.tag == "Table":
+        return "\n".join(filter(None, _rows(element)))
     parts = [_plain(element.text)] if element.text and element.text.strip(_SPACE) else []
     separator = ""
     for child in element:
@@ -127,6 +129,26 @@ def _text(element: Element) -> str:
             parts.append(_plain(child.tail))
             separator = ""
     return "".join(parts)
+
+
+def _rows(table: Element) -> Iterator[str]:
+    """A merged cell leaves empty ones where it reaches, so that every cell stays in its column."""
+    covered: dict[int, int] = {}  # for each column, the first row that is free again
+    for number, row in enumerate(table):
+        cells: list[str] = []
+        for cell in row if len(row) else [row]:
+            while covered.get(len(cells), 0) > number:
+                cells.append("")
+            down, across = (_span(cell.get(name, "")) for name in ("rowspan", "colspan"))
+            across = max(1, min(across, _WIDEST_TABLE - len(cells)))
+            if down > 1 and len(cells) < _WIDEST_TABLE:
+                covered |= dict.fromkeys(range(len(cells), len(cells) + across), number + down)
+            cells += [_text(cell).replace("\n", "　"), *[""] * (across - 1)]
+        yield "\t".join(cells) if any(cells) else ""
+
+
+def _span(attribute: str) -> int:
+    return int(attribute) if attribute.isdecimal() and len(attribute) < 7 else 1
 
 
 def _loose_lines(element: Element) -> list[str]:

@@ -38,10 +38,15 @@ def context(task: Task) -> dict[str, Any]:
     ranked = candidates_of(suggestion)
     wanted = list(dict.fromkeys([*answer["targets"], *ranked]))
     article_address = _article_of(task.source)
-    passages = find_passages([task.source, article_address, *wanted])
+    marked_here = [span for span in answer.get("evidence", []) if span["address"].startswith(task.law_id)]
+    passages = find_passages([task.source, article_address, *wanted, *(span["address"] for span in marked_here)])
     cards = [_card(task, passages[at], ranked.get(at, {}), answer) for at in wanted if at in passages]
+    # Words marked in a neighbouring paragraph may have been amended since, and could not be saved again.
     own_evidence = [
-        span | {"label": reason(span)} for span in answer.get("evidence", []) if span["address"].startswith(task.law_id)
+        span | {"label": reason(span)}
+        for span in marked_here
+        if span["address"] in passages
+        and passages[span["address"]].provision.text.startswith(span["quote"], span["start"])
     ]
     return {
         "suggestion": suggestion,

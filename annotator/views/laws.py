@@ -62,7 +62,8 @@ def law(request: HttpRequest, law_id: str) -> HttpResponse:
     contents = [
         row
         for row in outline
-        if row[1] in (Level.DIVISION, Level.APPENDIX) and not row[2].startswith("s") and row[2].count(".") < 3
+        if not row[2].startswith("s")
+        and (row[1] == Level.APPENDIX or (row[1] == Level.DIVISION and row[2].count(".") < 3))
     ]
     closely = Q(by_title=True) | Q(by_enactment=True)
     context = {
@@ -74,7 +75,7 @@ def law(request: HttpRequest, law_id: str) -> HttpResponse:
             (provision, line, answers.get(line.address)) for provision, line in zip(provisions, lines, strict=True)
         ],
         "contents": [
-            (path, number, path.count("."), bisect_right(starts, id_))
+            (path, number, min(path.count("."), 2), bisect_right(starts, id_))
             for id_, _level, path, number in sorted(contents + supplements[:2])
         ],
         "queues": [(name, name.label, tally(Scope(name, found.id).tasks())) for name in (Queue.MAIN, Queue.AMENDING)],

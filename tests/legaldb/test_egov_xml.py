@@ -241,7 +241,7 @@ def test_too_many_provisions(monkeypatch):
 
 
 def wrapped(inside):
-    tags = ["Sentence", "Column", "Line", "Sup", "List", "TableRow", "QuoteStruct", "Subitem1", "Item", "Paragraph"]
+    tags = ["Sentence", "Column", "Line", "Sup", "Table", "TableRow", "QuoteStruct", "Subitem1", "Item", "Paragraph"]
     return st.builds(
         lambda tag, parts: f"<{tag}>{''.join(parts)}</{tag}>", st.sampled_from(tags), st.lists(inside, max_size=3)
     )
@@ -252,3 +252,11 @@ def test_no_text_is_lost_or_doubled_however_it_is_nested(xml):
     found = read_law(law(article(1, "", more=xml), title="法").encode()).provisions
     assert sorted(c for p in found for c in p.text if c in "星空月") == sorted(c for c in xml if c in "星空月")
     assert len({p.path for p in found}) == len(found) == found[0].size + 1
+
+
+def test_cells_stay_in_their_columns_beside_merged_ones():
+    rows = [[('rowspan="2"', "星"), ('colspan="2"', "空")], [("", "月"), ("", "日")], [("", "一"), ("", "二"), ("", "三")]]
+    cells = ["".join(f"<TableColumn {span}>{sentence(text)}</TableColumn>" for span, text in row) for row in rows]
+    table = f"<TableStruct><Table>{''.join(f'<TableRow>{row}</TableRow>' for row in cells)}</Table></TableStruct>"
+    paragraph = read_law(law(article(1, "表", more=table)).encode()).provisions[-1]
+    assert paragraph.text == "表\n星\t空\t\n\t月\t日\n一\t二\t三"
