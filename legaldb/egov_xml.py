@@ -235,6 +235,7 @@ class _Tree:
                 lines.append(text)
         if not (sole and tag == "Paragraph"):  # the only paragraph is cited as its article
             label += to_printed(num, unit)
+        label = label or "本則"  # a law of one paragraph, told apart from the law as a whole
         position, path = self.open(home + letter + num, tag.lower(), printed, label, heading, "\n".join(lines))
         for count, child in enumerate(children, 1):
             self.add_numbered(child, path + "-", label, heading, len(children) == 1, count)

@@ -260,3 +260,8 @@ def test_cells_stay_in_their_columns_beside_merged_ones():
     table = f"<TableStruct><Table>{''.join(f'<TableRow>{row}</TableRow>' for row in cells)}</Table></TableStruct>"
     paragraph = read_law(law(article(1, "表", more=table)).encode()).provisions[-1]
     assert paragraph.text == "表\n星\t空\t\n\t月\t日\n一\t二\t三"
+
+
+def test_a_laws_only_paragraph_is_cited_apart_from_the_law():
+    only = f'<Paragraph Num="1"><ParagraphNum/><ParagraphSentence>{sentence("星")}</ParagraphSentence></Paragraph>'
+    assert [(p.path, p.label) for p in read_law(law(only).encode()).provisions] == [("", ""), ("p1", "本則")]
