@@ -105,7 +105,7 @@ def _options(query: Query, candidate: Candidate) -> Options:
         for fits, reading in candidate.matches[:1]
         if fits.in_item and fits.use >= Use.DISTANT_ECHO and fits.reach == Reach.EXACT
     ]
-    if len(positions) < 2 and not items:
+    if not positions or (len(positions) < 2 and not items):
         return Options([candidate.position], None)
     context = _pairs(query.context)
     paragraphs = [_read(query, candidate, position, context) for position in positions[:60]]

@@ -160,7 +160,7 @@ def match(query: Query, reading: Reading, citing_path: str) -> Match:
         listed=reading.listed,
         offset=reading.citation.start,
         in_item=in_item,
-        paragraph=(*addresses.order(steps[-1 - in_item]), 0)[0],
+        paragraph=(*addresses.order(steps[-1 - in_item :][0]), 0)[0],
     )
     return Match(_weight(found), *found[1:])
 

@@ -15,7 +15,7 @@ VIEWS = ("body", "lead", "heading", "division")
 
 
 class Outline:
-    """A law's articles in order. In a law or 附則 without articles, paragraphs stand in for them."""
+    """A law's articles in order. In a law or 附則 without articles, paragraphs (or stray items) stand in for them."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -26,7 +26,7 @@ class Outline:
         for position, provision in enumerate(document.provisions):
             if provision.level == Level.DIVISION:
                 titles.append((position + provision.size, provision.number.partition("　")[2]))
-            elif self.article_of[position] < 0 and provision.level in (Level.ARTICLE, Level.PARAGRAPH):
+            elif self.article_of[position] < 0 and provision.level in (Level.ARTICLE, Level.PARAGRAPH, Level.ITEM):
                 titles = [title for title in titles if title[0] >= position]
                 self.article_of[position : position + provision.size + 1] = [len(self.positions)] * (provision.size + 1)
                 self.positions.append(position)

@@ -1,6 +1,7 @@
 """A keyword with what its sentence says about the matter delegated."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
@@ -82,7 +83,7 @@ class Query:
     form: Form
     detail: str  # as a citation would name the keyword's place in the provision: イ, ただし書, 後段
     in_brackets: bool
-    rivals: list["Query"]  # the provision's keywords for the same instrument, this one included
+    rivals: list["Query"]  # the provision's keywords for the same instrument in reading order, this one included
 
     @property
     def path(self) -> str:
@@ -94,7 +95,7 @@ class Query:
 
     @property
     def rival_order(self) -> int:
-        return next(index for index, rival in enumerate(self.rivals) if rival is self)
+        return bisect_left(self.rivals, self.keyword, key=lambda rival: rival.keyword)
 
     @property
     def others(self) -> list["Query"]:
