@@ -12,7 +12,7 @@ from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils.translation import gettext_noop
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from kombu.exceptions import OperationalError
 
 from annotator.amendments import follow_amendments
@@ -49,7 +49,9 @@ def request_refresh() -> None:
 
 def _request_training() -> None:
     under_way = Job.objects.filter(training=True, state__in=[JobState.WAITING, JobState.RUNNING])
-    if not under_way.exists() and any(kind.training_due() for kind in kinds().values()):
+    if job := under_way.first():
+        _send(job)  # it may have given way to a command that was training
+    elif any(kind.training_due() for kind in kinds().values()):
         _send(Job.objects.create(training=True))
 
 
@@ -72,7 +74,12 @@ def refresh(progress: Progress) -> None:
 
 def run(job_id: int) -> None:
     # Training only reads the laws, so imports and pre-annotation go on beside it.
-    with training_lock() if Job.objects.filter(id=job_id, training=True).exists() else corpus_lock():
+    training = Job.objects.filter(id=job_id, training=True).exists()
+    try:
+        held = training_lock().acquire(blocking=False) if training else corpus_lock().acquire()
+    except Timeout:
+        return  # waiting, as a job sent twice would, takes the thread that imports need; the next refresh resends it
+    with held:
         job = Job.objects.filter(id=job_id).first()
         if not job or not job.unfinished:
             return
@@ -101,8 +108,9 @@ def _work(job: Job) -> None:
     def progress(stage: str, done: int, total: int | None) -> None:
         nonlocal saved_at
         if stage != job.stage or time.monotonic() - saved_at > 0.5:
-            # Getting somewhere shows that earlier attempts were merely interrupted.
-            job.stage, job.done, job.total, job.attempts = stage, done, total, 1
+            job.stage, job.done, job.total = stage, done, total
+            if not job.training:  # which starts over each time
+                job.attempts = 1  # getting somewhere shows that earlier attempts were merely interrupted
             job.save()
             saved_at = time.monotonic()
 

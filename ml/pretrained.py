@@ -8,6 +8,8 @@ from typing import Any
 import torch
 from torch import nn
 
+from legaldb.values import InputError
+
 
 @cache
 def device() -> torch.device:
@@ -29,7 +31,11 @@ def load_pretrained(source: str, markers: Mapping[str, str] | None = None) -> tu
 
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    tokenizer, model = AutoTokenizer.from_pretrained(source), AutoModel.from_pretrained(source, use_safetensors=True)
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(source)
+        model = AutoModel.from_pretrained(source, use_safetensors=True)
+    except (OSError, ValueError) as error:
+        raise InputError("The model %(source)s cannot be loaded: %(error)s", source=source, error=error) from error
     if new := [marker for marker in markers or () if marker not in tokenizer.get_vocab()]:
         tokenizer.add_tokens(new, special_tokens=True)
         model.resize_token_embeddings(max(len(tokenizer), model.config.vocab_size), mean_resizing=False)

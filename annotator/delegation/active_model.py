@@ -26,14 +26,16 @@ STARTER = Path(ml.delegation.__file__).parent / "starter"
 DENSE, KEYWORDS = "dense", "keywords"
 
 
-def _home(stage: str) -> Path:
+def home(stage: str) -> Path:
     return Path(settings.DATA_DIR, "models", stage)
 
 
 def folder(stage: str) -> Path | None:
-    pointer = _home(stage) / "current"
-    in_use = pointer.exists() and (stage != DENSE or settings.ININ_ENCODER)
-    return _home(stage) / pointer.read_text() if in_use else None
+    pointer = home(stage) / "current"
+    if not pointer.exists() or (stage == DENSE and not settings.ININ_ENCODER):
+        return None
+    found = home(stage) / pointer.read_text()
+    return found if (found / "model.json").exists() else None  # someone may have deleted it to save space
 
 
 def record(stage: str) -> dict[str, Any]:
@@ -44,21 +46,21 @@ def record(stage: str) -> dict[str, Any]:
 @contextmanager
 def new_version(stage: str) -> Iterator[Path]:
     """A folder to fill. It comes into use only if the block finishes."""
-    fresh, former = _home(stage) / uuid4().hex[:6], folder(stage)
+    fresh, former = home(stage) / uuid4().hex[:6], folder(stage)
     fresh.mkdir(parents=True)
     try:
         yield fresh
         (fresh / "current").write_text(fresh.name)
-        (fresh / "current").replace(_home(stage) / "current")
+        (fresh / "current").replace(home(stage) / "current")
     finally:
         # The version before stays, because pre-annotation under way may still be reading it.
-        for other in _home(stage).iterdir():
+        for other in home(stage).iterdir():
             if other.is_dir() and other not in (former, folder(stage)):
                 shutil.rmtree(other, ignore_errors=True)
 
 
 def retire(stage: str) -> None:
-    shutil.rmtree(_home(stage), ignore_errors=True)
+    shutil.rmtree(home(stage), ignore_errors=True)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The dense model in use, and its index of the current orders. Both are derived data, under `dense/`."""
+"""The dense model in use, and its index of the current orders. Both are derived data, under `models/dense/`."""
 
 import json
 from collections.abc import Sequence
@@ -62,7 +62,7 @@ def update_index(folder: Path, progress: Progress) -> None:
         np.random.default_rng(0).permutation(sorted(laws.keys() - indexed)).tolist()
     )  # the first batch shapes a new index
     done = 0
-    for batch in batches((_passages(laws[version]) for version in missing), _BATCH, len):
+    for batch in batches(filter(None, (_passages(laws[version]) for version in missing)), _BATCH, len):
         ids = np.array([id_ for law in batch for id_ in law])
         encoded = vectors.encode_passages([text for law in batch for text in law.values()])
         index = index or VectorIndex.shaped_by(encoded, len(ids) * len(missing) // len(batch))
@@ -75,6 +75,8 @@ def update_index(folder: Path, progress: Progress) -> None:
 
 def _passages(law: Law) -> dict[int, Passage]:
     document = load_document(law)
+    if not document.provisions:  # removed while an encoder was training
+        return {}
     return {
         provision_id(law.current_id or 0, at): passage(document, at) for at, _ in passage_positions(Outline(document))
     }

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
@@ -27,32 +28,63 @@ if TYPE_CHECKING:
     from ml.delegation.dense.encoders import Encoder
 
 LEAST_ORDERS = 200  # with fewer, the citations teach an encoder too little to help
+_MOST_FAILURES = 3
 
 
 def is_due() -> bool:
     """There is no encoder yet, the setting names another, or the corpus has doubled since it was trained."""
     orders = len(target_laws())
-    if not settings.ININ_ENCODER or orders < LEAST_ORDERS:
+    if not settings.ININ_ENCODER or orders < LEAST_ORDERS or _failures() >= _MOST_FAILURES:
         return False
     record = active_model.record(active_model.DENSE)
     return not record or orders >= 2 * record["orders"] or (record["encoder"], record["architecture"]) != _configured()
 
 
 def _configured() -> tuple[str, str]:
-    return settings.ININ_ENCODER or NGRAMS, settings.ININ_ENCODER_ARCHITECTURE
+    return settings.ININ_ENCODER, settings.ININ_ENCODER_ARCHITECTURE
+
+
+def _failure_log() -> Path:
+    return active_model.home(active_model.DENSE) / "failures.log"
+
+
+def _attempt() -> str:
+    """What must change before a training that keeps failing is worth the worker's time again."""
+    return json.dumps([*_configured(), len(target_laws())])
+
+
+def _failures() -> int:
+    return _failure_log().read_text().splitlines().count(_attempt()) if _failure_log().exists() else 0
 
 
 def build(progress: Progress, held_out: Collection[str] = (), epochs: int | None = None) -> int:
     """Train, index, and only then put the new model in use. Returns how many pairs it learned from."""
+    if not settings.ININ_ENCODER:
+        raise RefusedError("ININ_ENCODER is empty, which turns dense search off.")
+    attempt = _attempt()
+    try:
+        pairs = _build(progress, held_out, epochs)
+    except Exception:
+        _failure_log().parent.mkdir(parents=True, exist_ok=True)
+        with _failure_log().open("a") as log:
+            print(attempt, file=log)
+        raise
+    _failure_log().unlink(missing_ok=True)
+    return pairs
+
+
+def _build(progress: Progress, held_out: Collection[str], epochs: int | None) -> int:
     from ml.delegation.dense import trainer
 
     name, architecture = _configured()
     encoder = new_encoder(name, architecture)
-    pairs = [pair for pair in mined_pairs(progress) + gold_pairs(site_labels()) if pair.source not in held_out]
+    gold = [pair for pair in gold_pairs(site_labels()) if pair.source not in held_out]
+    pairs = [pair for pair in mined_pairs(progress) if pair.source not in held_out] + gold
     if not pairs:
         raise RefusedError("There is nothing to train on: import some acts with their orders first.")
     laws = target_laws()
-    database = trainer.Database.of(map(load_document, laws), pairs)
+    # A law removed since it was listed has no provisions.
+    database = trainer.Database.of((document for document in map(load_document, laws) if document.provisions), pairs)
     trainer.train(
         encoder, pairs, database, epochs=epochs or (1 if name == NGRAMS else 4), progress=partial(progress, "train")
     )
@@ -64,6 +96,7 @@ def build(progress: Progress, held_out: Collection[str] = (), epochs: int | None
             "orders": len(laws),
             "pairs": len(pairs),
             "held_out": len(held_out),
+            "trained_on": " ".join(sorted({pair.source for pair in gold})),
         }
         (folder / "model.json").write_text(json.dumps(record, indent=1))
         del encoder, database

@@ -76,7 +76,9 @@ def hold_contest(
         active_model.retire(active_model.KEYWORDS)
     elif winner in models:
         with active_model.new_version(active_model.KEYWORDS) as folder:
-            models[winner].save(folder, {"source": source, "windows": len(examples), "figures": figures})
+            seen = " ".join(sorted({label.address for label in labels if not _held_out(label.document.law_id)}))
+            record = {"source": source, "windows": len(examples), "figures": figures, "trained_on": seen}
+            models[winner].save(folder, record)
     return Contest(figures, winner, count)
 
 

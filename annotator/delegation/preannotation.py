@@ -108,11 +108,12 @@ _Job = tuple[str, list[str] | None]
 
 
 def _run(jobs: list[_Job], progress: Progress) -> None:
+    # Read first: a model that comes into use later may have an index without the newest laws, so it must run again.
+    done, version = 0, active_model.model_version()
     if jobs and (dense := active_model.folder(active_model.DENSE)):
         from annotator.delegation.dense_store import update_index
 
         update_index(dense, progress)
-    done, version = 0, active_model.model_version()
     try:
         for results in in_parallel(partial(_propose, uuid4().hex, version), batches(jobs, 12)):
             with transaction.atomic():

@@ -85,6 +85,8 @@ def test_a_model_that_has_learned_the_corrections_takes_over(labels_file, tiny_t
     quotes = set(Task.objects.values_list("quote", flat=True))
     assert "環境省令" in quotes
     assert "政令" not in quotes
+    seen = active_model.record(active_model.KEYWORDS)["trained_on"].split()
+    assert set(seen) == {label.address for label in labels if label.address >= "573"}
 
 
 def test_too_little_gold_to_tell(labels_file, tiny_transformer):

@@ -30,6 +30,10 @@ class Command(LabelsCommand):
         scored, extra = self.labels(labels), self.labels(also_train) if also_train else []
         library, extract = active_model.library(sample=False, dense=without != "dense"), active_model.extractor()
         library.citations = without != "citations"
+        addresses = {label.address for label in scored}
+        self._warn_if_seen(active_model.KEYWORDS, "keyword model", addresses)
+        if library.dense:
+            self._warn_if_seen(active_model.DENSE, "dense encoder", addresses)
         with self.progress() as progress:
             examples = [self.examples(each, library, progress) for each in (scored, extra)]
             folds = cross_validate(
@@ -48,3 +52,11 @@ class Command(LabelsCommand):
             self.stdout.write(f"{name:24}{row['pooled']:8.1f}{row['mean']:8.1f}{row['deviation']:6.1f}")
         if out:
             write_file(out, [orjson.dumps(table, option=orjson.OPT_INDENT_2)])
+
+    def _warn_if_seen(self, stage: str, name: str, addresses: set[str]) -> None:
+        """Only the ranker is trained afresh for each fold."""
+        if seen := addresses.intersection(active_model.record(stage).get("trained_on", "").split()):
+            self.stderr.write(
+                f"The {name} was trained on the gold of {len(seen):,} of these provisions, which flatters the figures.",
+                style_func=str,
+            )
