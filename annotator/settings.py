@@ -7,6 +7,9 @@ from pathlib import Path
 import environ
 from filelock import FileLock
 
+# Threads that spin while they wait make training crawl as soon as it shares its cores with the server.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 env = environ.Env()
 BASE_DIR = Path(__file__).resolve().parent.parent
 DATA_DIR = Path(env.str("ININ_DATA_DIR", "") or BASE_DIR / "data").expanduser().resolve()

@@ -87,3 +87,8 @@ def instrument_class(law_id: str) -> str:
     if code == "AC" or law_id.endswith("CONSTITUTION"):
         return "act"
     return "cabinet" if code in ("CO", "IO", "DF", "DT", "DH") else "ministerial"
+
+
+def year_of(law_id: str) -> int:
+    """The year of promulgation, by the Western calendar."""
+    return dict(_ERAS.values())[int(law_id[0])] + int(law_id[1:3])

@@ -10,6 +10,7 @@ if "ININ_TEST_DATA_DIR" not in os.environ:
     atexit.register(shutil.rmtree, os.environ["ININ_TEST_DATA_DIR"], ignore_errors=True)
 os.environ["ININ_DATA_DIR"] = os.environ["ININ_TEST_DATA_DIR"]
 os.environ["DATABASE_URL"] = os.environ.get("ININ_TEST_DATABASE_URL", "")
+os.environ["OMP_NUM_THREADS"] = "1"
 os.environ["CELERY_BROKER_URL"] = ""
 
 from annotator.settings import *  # noqa: F403

@@ -15,6 +15,7 @@ from annotator.delegation.models import Coverage
 from annotator.models import Decision, State, Status, Suggestion, Task, placement
 from legaldb import addresses
 from legaldb.bulk import Progress, batches, in_parallel, insert_rows
+from legaldb.law_numbers import instrument_class
 from legaldb.models import Law
 from legaldb.store import load_document, text_digest
 from legaldb.values import Document
@@ -84,7 +85,7 @@ def suggest(progress: Progress, law_ids: Collection[str] | None = None) -> None:
     laws = Law.objects.in_use().exclude(covered).order_by("-id")
     due = [law_id for law_id in laws.values_list("id", flat=True) if law_ids is None or law_id in law_ids]
     # Acts first, as annotators get them.
-    _run([(law_id, None) for law_id in sorted(due, key=lambda law_id: law_id[3:5] != "AC")], progress)
+    _run([(law_id, None) for law_id in sorted(due, key=lambda law_id: instrument_class(law_id) != "act")], progress)
 
 
 def suggest_sources(sources: Iterable[str], progress: Progress) -> list[int]:

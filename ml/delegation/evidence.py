@@ -9,7 +9,9 @@ from ml.delegation.query import Query
 from ml.delegation.readings import Reading
 
 _TERM = re.compile(r"(?:(?![第前同次][一二三四五六七八九十百千条項号各])[ァ-ー一-鿿々]){2,}")
-_STOCK = re.compile(r"規定|場合|必要|事項|法律|当該|以下|前項|[一二三四五六七八九十百千条項号]+$|.*令$")
+_STOCK = re.compile(
+    r"規定|場合|必要|事項|法律|当該|以下|前項|[一二三四五六七八九十百千条項号]+$|.*(?:令|大臣|知事|長官|市町村長)$"
+)
 _TRIMMED = re.compile(r"[ァ-ー一-鿿々].*[ァ-ー一-鿿々]")
 _LONGEST_PHRASE = 40
 

@@ -101,8 +101,8 @@ class Family:
         self.outline = Outline(source)
         self.library = library
         self._lower: dict[str, list[LowerLaw]] = {}
-        self._members: dict[tuple[str, str], Member] = {}
-        self._pools: dict[tuple[str, tuple[str, ...], tuple[Fit, ...]], Pool] = {}
+        self._members: dict[tuple[str, Basis, str], Member] = {}
+        self._pools: dict[tuple[tuple[int, ...], tuple[Fit, ...]], Pool] = {}
         self._chosen: dict[tuple[str, str], tuple[str, list[LowerLaw]]] = {}
 
     def pool(self, query: Query, nearest: Sequence[Hit] = (), widen: bool = True) -> Pool:
@@ -115,7 +115,7 @@ class Family:
         if widen and sum(len(member.order.positions) + 1 for member in members) < _FEW_ARTICLES:
             members += self._strangers(query, nearest, cited, {law.law_id for law in laws})
         fits = tuple(fit(query.words, m.order.document.law_id, m.order.document.number) for m in members)
-        key = (supplement, tuple(member.order.document.law_id for member in members), fits)
+        key = (tuple(map(id, members)), fits)
         if key not in self._pools:
             self._pools[key] = Pool(members, list(fits))
         return self._pools[key]
@@ -166,12 +166,14 @@ class Family:
         return members
 
     def _member(self, law: LowerLaw, cited: str, supplement: str) -> Member:
-        if (law.law_id, cited) not in self._members:
+        # One order can be a stranger to one keyword and family to the next.
+        key = (law.law_id, law.basis, supplement)
+        if key not in self._members:
             citations = (
                 self.library.corpus.citations(law.law_id, cited)
                 if law.basis.citations and self.library.citations
                 else []
             )
             order = self.library.order(law.law_id)
-            self._members[law.law_id, cited] = Member(order, law.basis, citations, self.outline, supplement)
-        return self._members[law.law_id, cited]
+            self._members[key] = Member(order, law.basis, citations, self.outline, supplement)
+        return self._members[key]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from legaldb.law_numbers import instrument_class
 from legaldb.values import Level
 from ml.bigrams import Floats
 from ml.delegation.family import WHOLE_LAW
@@ -147,7 +148,7 @@ def _keyword(findings: Findings) -> _Keyword:
         scope=2 if scope and scope[1] else bool(scope),
         source_is_item=is_item,
         source_part=part_of(query.path),
-        source_is_act=query.source.law_id[3:5] == "AC",
+        source_is_act=instrument_class(query.source.law_id) == "act",
         rivals=len(query.rivals),
         rival_order=query.rival_order,
         keyword_in_brackets=query.in_brackets,

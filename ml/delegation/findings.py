@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from legaldb.law_numbers import year_of
 from ml.bigrams import Floats
 from ml.delegation.family import Pool
 from ml.delegation.matching import Match, Reach, reach
@@ -133,7 +134,7 @@ class Findings:
                     title_context=title[0],
                     title_matter=title[1],
                     title_heading=title[2],
-                    law_age=_year(document.law_id) - _year(source.law_id),
+                    law_age=year_of(document.law_id) - year_of(source.law_id),
                 )
             )
         return laws
@@ -146,7 +147,3 @@ class Findings:
             for law in self.laws
         ]
         return np.asarray(merits + self.pool.ties / 20, np.float32)
-
-
-def _year(law_id: str) -> int:
-    return (1867, 1911, 1925, 1988, 2018)[int(law_id[0]) - 1] + int(law_id[1:3])

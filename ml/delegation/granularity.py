@@ -69,7 +69,21 @@ class _Option(NamedTuple):
     has_items: bool
 
 
-_OF_MATCH = ("weight", "reach", "use", "lead", "opens", "topic", "naming", "forms_agree", "before", "after", "detail")
+_OF_MATCH = (
+    "weight",
+    "reach",
+    "use",
+    "lead",
+    "opens",
+    "topic",
+    "naming",
+    "forms_agree",
+    "before",
+    "after",
+    "detail",
+    "antecedent",
+    "for_item",
+)
 _of_match = attrgetter(*_OF_MATCH)
 FEATURES = (*_Article._fields, *_Option._fields, *_OF_MATCH)
 
@@ -146,7 +160,12 @@ def _options(query: Query, candidate: Candidate) -> Options:
 def _article(query: Query, paragraphs: list[_Paragraph], best: int, heading: str, context: set[str]) -> _Article:
     lead = paragraphs[best].match
     weights = sorted((paragraph.match.weight for paragraph in paragraphs), reverse=True)
-    ours = [p.match.reach >= Reach.BELOW and p.match.weight > 0.3 * lead.weight for p in paragraphs]
+    ours = [
+        (p.match.reach >= Reach.BELOW or p.match.antecedent)
+        and not p.match.for_item
+        and p.match.weight > 0.3 * lead.weight
+        for p in paragraphs
+    ]
     others = [paragraph for index, paragraph in enumerate(paragraphs) if not ours[index] and index != best]
     citing = [paragraph.match for paragraph in paragraphs if paragraph.match.reach >= Reach.ABOVE]
     headed = _pairs(heading)
@@ -191,15 +210,13 @@ def _read(query: Query, candidate: Candidate, position: int, context: set[str]) 
     for citation in member.by_article.get(candidate.article, []):
         if citation.position == position:
             reading, near = member.reading(citation), reach(citation, query)
-            if (
-                near < Reach.BELOW
-                and not reading.in_brackets
-                and (reading.opens or (reading.instrument and reading.topic))
-            ):
+            ours = near >= Reach.BELOW if not reading.instrument else near > Reach.BELOW
+            ours |= not reading.instrument and citation.path == query.antecedent
+            if not ours and not reading.in_brackets and (reading.opens or (reading.instrument and reading.topic)):
                 foreign, same_article = max(foreign, 1 + bool(reading.instrument)), same_article or near > Reach.NONE
                 cited = query.source.positions.get(citation.path)
                 delegates |= cited is not None and any(query.words in p.text for p in query.source.subtree(cited))
-            elif near >= Reach.BELOW and reading.opens:
+            elif ours and reading.opens:
                 foreign, delegates = 0, False
                 break
     pairs = _pairs(provision.text[:200])

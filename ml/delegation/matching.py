@@ -122,6 +122,8 @@ class Match(NamedTuple):
     offset: int = -1
     in_item: bool = False
     paragraph: int = 0
+    antecedent: bool = False  # it cites the paragraph that the keyword's refers back to
+    for_item: bool = False  # it echoes the keyword of one of the paragraph's items instead
 
 
 NO_MATCH = Match()
@@ -141,8 +143,9 @@ def match(query: Query, reading: Reading, citing_path: str) -> Match:
     others = [_affinity(rival, reading) for rival in query.others]
     steps = citing_path.split("-")
     in_item = steps[-1].startswith("i")
+    near = reach(reading.citation, query)
     found = Match(
-        reach=reach(reading.citation, query),
+        reach=near,
         use=reading.use,
         same_instrument=same if reading.instrument else 0,
         before=before,
@@ -161,6 +164,8 @@ def match(query: Query, reading: Reading, citing_path: str) -> Match:
         offset=reading.citation.start,
         in_item=in_item,
         paragraph=(*addresses.order(steps[-1 - in_item :][0]), 0)[0],
+        antecedent=near == Reach.ARTICLE and reading.citation.path == query.antecedent,
+        for_item=near == Reach.BELOW and bool(reading.instrument),
     )
     return Match(_weight(found), *found[1:])
 
@@ -174,4 +179,6 @@ def _weight(found: Match) -> float:
     doubts = (
         found.in_item + found.in_brackets + (found.lead < 0) + (found.detail < 0) + (echoes and not found.forms_agree)
     )
-    return weight * 0.5**doubts * (0.7 if found.applied else 1)
+    if found.antecedent and not echoes:
+        weight *= 2.5
+    return weight * (0.3 if found.for_item else 1) * 0.5**doubts * (0.7 if found.applied else 1)

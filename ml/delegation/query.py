@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
+from legaldb.numerals import KANJI, to_int
 from legaldb.values import Document, Level
 from ml.delegation.keywords import Keyword
 
@@ -18,6 +19,7 @@ _SUBITEM = re.compile(r"\n([イ-ン])　[^\n]*(?:\n[^イ-ン\n][^\n]*)*$")
 _GENERAL = re.compile(
     r"(?:この|本)(?:法律?|政令)(?:の規定)?[のをノヲ](?:実施|施行)(?:する|スル)?(?:の?ため|に[関つ]|ニ)|実施の?ため|を実施するため"
 )
+_REFERS = re.compile(rf"前項|(?<![条一二三四五六七八九十])第({KANJI})項")
 _CLAUSE_BREAK = re.compile(r"[。\n\t「]|ほか、|外、|ただし、")
 BLANK = "\x7f"
 
@@ -108,6 +110,15 @@ class Query:
         """Roughly how many times the keyword's article delegates to the same instrument."""
         article = self.source.positions.get(self.path.partition("-p")[0], self.position)
         return sum(provision.text.count(self.words) for provision in self.source.subtree(article)[:80])
+
+    @property
+    def antecedent(self) -> str:
+        """The paragraph that this one opens by referring to: 前項の届出をしようとする者は…"""
+        home, _, rest = self.path.partition("-p")
+        found, own = _REFERS.search(self.text, 0, 40), rest.partition("-")[0]
+        if not found or not own.isdecimal():
+            return ""
+        return f"{home}-p{to_int(found[1]) if found[1] else int(own) - 1}"
 
     @property
     def matter(self) -> str:

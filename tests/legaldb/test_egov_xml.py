@@ -255,7 +255,11 @@ def test_no_text_is_lost_or_doubled_however_it_is_nested(xml):
 
 
 def test_cells_stay_in_their_columns_beside_merged_ones():
-    rows = [[('rowspan="2"', "星"), ('colspan="2"', "空")], [("", "月"), ("", "日")], [("", "一"), ("", "二"), ("", "三")]]
+    rows = [
+        [('rowspan="2"', "星"), ('colspan="2"', "空")],
+        [("", "月"), ("", "日")],
+        [("", "一"), ("", "二"), ("", "三")],
+    ]
     cells = ["".join(f"<TableColumn {span}>{sentence(text)}</TableColumn>" for span, text in row) for row in rows]
     table = f"<TableStruct><Table>{''.join(f'<TableRow>{row}</TableRow>' for row in cells)}</Table></TableStruct>"
     paragraph = read_law(law(article(1, "表", more=table)).encode()).provisions[-1]

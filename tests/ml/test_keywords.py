@@ -54,7 +54,8 @@ def test_keywords(law_id, expected):
 
 
 def test_only_the_new_wording_of_a_rewording_table_delegates():
-    text = "次の表の中欄に掲げる字句は、下欄に掲げる字句とする。\n第三条\t政令で定める日\t政令で定める月\n第四条\t額\t政令で定める額"
+    text = "次の表の中欄に掲げる字句は、下欄に掲げる字句とする。"
+    text += "\n第三条\t政令で定める日\t政令で定める月\n第四条\t額\t政令で定める額"
     assert [keyword.start for keyword in find_keywords(text, ACT)] == [text.rindex("政令")]
 
 

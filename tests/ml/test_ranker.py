@@ -119,3 +119,11 @@ def test_evaluation_says_when_there_is_too_little_gold(laws, tmp_path):
     (tmp_path / "few.jsonl").write_text("".join(json.dumps(line) + "\n" for line in answers()))
     with pytest.raises(CommandError, match="at least 100"):
         call_command("evaluate_delegation", tmp_path / "few.jsonl")
+
+
+def test_a_keywords_ranking_does_not_depend_on_the_keywords_before_it(laws):
+    together, library = proposals(ACT)
+    document = library.corpus.document(ACT)
+    for query in law_queries(document, law_keywords(document)):
+        (alone,) = Suggester(library, active_model.ranker()).suggest(document, [query])
+        assert alone == together[document.address(query.position), query.keyword.start]
