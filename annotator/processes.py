@@ -24,7 +24,7 @@ def run_worker() -> None:
     from annotator import jobs
     from annotator.celery import app
 
-    os.nice(15)  # annotators' requests come first
+    os.nice(5)  # annotators' requests come first
     jobs.resume_unfinished()
     # Jobs spread themselves over the cores, which a daemonic prefork child may not do.
     app.Worker(

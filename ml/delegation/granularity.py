@@ -10,7 +10,7 @@ import numpy as np
 
 from legaldb.values import Level
 from ml.delegation.candidates import Candidate, Options, Shortlist
-from ml.delegation.matching import NO_MATCH, Match, Reach, reach
+from ml.delegation.matching import NO_MATCH, Match, Reach, echoes_another, reach
 from ml.delegation.query import Form, Query
 from ml.delegation.readings import Use
 
@@ -82,7 +82,7 @@ _OF_MATCH = (
     "after",
     "detail",
     "antecedent",
-    "for_item",
+    "for_another",
 )
 _of_match = attrgetter(*_OF_MATCH)
 FEATURES = (*_Article._fields, *_Option._fields, *_OF_MATCH)
@@ -162,12 +162,16 @@ def _article(query: Query, paragraphs: list[_Paragraph], best: int, heading: str
     weights = sorted((paragraph.match.weight for paragraph in paragraphs), reverse=True)
     ours = [
         (p.match.reach >= Reach.BELOW or p.match.antecedent)
-        and not p.match.for_item
+        and not p.match.for_another
         and p.match.weight > 0.3 * lead.weight
         for p in paragraphs
     ]
     others = [paragraph for index, paragraph in enumerate(paragraphs) if not ours[index] and index != best]
-    citing = [paragraph.match for paragraph in paragraphs if paragraph.match.reach >= Reach.ABOVE]
+    citing = [
+        paragraph.match
+        for paragraph in paragraphs
+        if paragraph.match.reach >= Reach.ABOVE and not paragraph.match.for_another
+    ]
     headed = _pairs(heading)
     return _Article(
         form=query.form,
@@ -210,7 +214,7 @@ def _read(query: Query, candidate: Candidate, position: int, context: set[str]) 
     for citation in member.by_article.get(candidate.article, []):
         if citation.position == position:
             reading, near = member.reading(citation), reach(citation, query)
-            ours = near >= Reach.BELOW if not reading.instrument else near > Reach.BELOW
+            ours = near >= Reach.BELOW and not echoes_another(query, reading, near)
             ours |= not reading.instrument and citation.path == query.antecedent
             if not ours and not reading.in_brackets and (reading.opens or (reading.instrument and reading.topic)):
                 foreign, same_article = max(foreign, 1 + bool(reading.instrument)), same_article or near > Reach.NONE

@@ -99,6 +99,14 @@ def _detail(query: Query, reading: Reading) -> int:
     return 1 if cited == query.detail or (cited in ("本文", "前段") and not query.detail) else -1
 
 
+def echoes_another(query: Query, reading: Reading, near: Reach) -> bool:
+    """A paragraph and its items each have keywords of their own, and an echo cites the one that it means."""
+    if not reading.instrument or near not in (Reach.BELOW, Reach.ABOVE):
+        return False
+    cited = query.source.positions.get(reading.citation.path)
+    return near == Reach.BELOW or (cited is not None and query.words + "で" in query.source.provisions[cited].text)
+
+
 class Match(NamedTuple):
     """A citation as evidence for a keyword. `weight` is a rough order of merit; the ranker learns the rest."""
 
@@ -123,7 +131,7 @@ class Match(NamedTuple):
     in_item: bool = False
     paragraph: int = 0
     antecedent: bool = False  # it cites the paragraph that the keyword's refers back to
-    for_item: bool = False  # it echoes the keyword of one of the paragraph's items instead
+    for_another: bool = False
 
 
 NO_MATCH = Match()
@@ -165,7 +173,7 @@ def match(query: Query, reading: Reading, citing_path: str) -> Match:
         in_item=in_item,
         paragraph=(*addresses.order(steps[-1 - in_item :][0]), 0)[0],
         antecedent=near == Reach.ARTICLE and reading.citation.path == query.antecedent,
-        for_item=near == Reach.BELOW and bool(reading.instrument),
+        for_another=echoes_another(query, reading, near),
     )
     return Match(_weight(found), *found[1:])
 
@@ -181,4 +189,4 @@ def _weight(found: Match) -> float:
     )
     if found.antecedent and not echoes:
         weight *= 2.5
-    return weight * (0.3 if found.for_item else 1) * 0.5**doubts * (0.7 if found.applied else 1)
+    return weight * (0.3 if found.for_another else 1) * 0.5**doubts * (0.7 if found.applied else 1)

@@ -48,6 +48,8 @@ def test_the_patterns_find_exactly_the_samples_keywords(laws):
         ("a12-p1", [[f"{ORDER}#a5-p1"]]),  # a paragraph, since the next answers another keyword
         ("a23-p1", [[f"{ORDINANCE}#a18-p2"], [f"{ORDINANCE}#a18-p1"]]),  # told apart by their wording
         ("a9-p1-i3", [[f"{ORDER}#a4"], [f"{ORDINANCE}#a8"]]),  # and by their instruments
+        ("a8-p2", [[f"{ORDINANCE}#a4-p2"]]),  # a paragraph and its item, each with its own answer
+        ("a8-p2-i3", [[f"{ORDINANCE}#a4-p1"]]),
         ("a11-p1", [[f"{ORDINANCE}#a10"]]),
         ("a28-p1", [[f"{ORDINANCE}#a22"]]),  # which cites nothing
         ("a29-p1", [[ORDINANCE]]),
