@@ -92,7 +92,13 @@ class KeywordModel(nn.Module, ABC):
             for window, spans in zip(batch, cut, strict=True)
         ]
         tokens = self.tokenizer(
-            pieces, is_split_into_words=True, padding=True, truncation=True, max_length=256, return_tensors="pt"
+            pieces,
+            is_split_into_words=True,
+            padding=True,
+            pad_to_multiple_of=16,
+            truncation=True,
+            max_length=256,
+            return_tensors="pt",
         )
         places = []
         for spans, encoding in zip(cut, tokens.encodings, strict=True):

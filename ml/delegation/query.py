@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from legaldb.numerals import KANJI, to_int
 from legaldb.values import Document, Level
-from ml.delegation.keywords import Keyword
+from ml.delegation.keywords import INSTRUMENT, Keyword, KeywordKind
 
 _BRACKET = re.compile("[（）]")
 _VERB = re.compile(
@@ -143,7 +143,10 @@ def make_queries(source: Document, position: int, keywords: list[Keyword]) -> li
     rivals: dict[str, list[Query]] = {}
     queries = []
     for keyword in keywords:
-        start, end, _ = keyword
+        start, end, kind = keyword
+        # A person may mark all of 政令で定める; the instrument's name in it is what says where to look.
+        if kind == KeywordKind.ORDER and (named := INSTRUMENT.search(text, start, end)):
+            start, end = named.span()
         clause, first = clause_around(text, start, 300, 400)
         before, after = wording(clause, start - first, end - first)
         words = text[start:end]

@@ -9,8 +9,8 @@ from annotator.delegation.labels import file_labels
 from legaldb.importing import import_laws
 from ml.delegation import features, granularity, selection
 from ml.delegation.evaluation import make_examples
-from ml.delegation.keywords import law_keywords
-from ml.delegation.query import law_queries
+from ml.delegation.keywords import Keyword, KeywordKind, law_keywords
+from ml.delegation.query import law_queries, make_queries
 from ml.delegation.ranker import Ranker
 from ml.delegation.suggester import Suggester
 from ml.delegation.training import train
@@ -129,3 +129,13 @@ def test_a_keywords_ranking_does_not_depend_on_the_keywords_before_it(laws):
     for query in law_queries(document, law_keywords(document)):
         (alone,) = Suggester(library, active_model.ranker()).suggest(document, [query])
         assert alone == together[document.address(query.position), query.keyword.start]
+
+
+def test_a_span_drawn_wider_than_the_instruments_name_ranks_the_same(laws):
+    found, library = proposals(ACT)
+    (narrow,) = of(found, "a8-p1")
+    document, (start, end, _) = library.corpus.document(ACT), narrow.keyword
+    queries = make_queries(document, narrow.position, [Keyword(start, end + len("で定める"), KeywordKind.ORDER)])
+    (wide,) = Suggester(library, active_model.ranker()).suggest(document, queries)
+    assert (queries[0].words, wide.selected) == ("政令", narrow.selected)
+    assert all(candidate["address"].startswith(ORDER) for candidate in wide.candidates)

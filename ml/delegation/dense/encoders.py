@@ -109,7 +109,9 @@ class TransformerEncoder(Encoder):
         )
 
     def _embed(self, side: int, texts: list[str]) -> Tensor:
-        tokens = self.tokenizer(texts, padding=True, truncation=True, max_length=128, return_tensors="pt").to(device())
+        tokens = self.tokenizer(
+            texts, padding=True, pad_to_multiple_of=16, truncation=True, max_length=128, return_tensors="pt"
+        ).to(device())
         with mixed_precision():
             states = self.towers[side](**tokens).last_hidden_state.float()
         # The mean has the direction of the sum.
