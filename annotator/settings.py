@@ -1,5 +1,6 @@
 """Settings. All state lives in ININ_DATA_DIR; the environment replaces the embedded defaults."""
 
+import gc
 import os
 import secrets
 from pathlib import Path
@@ -9,6 +10,8 @@ from filelock import FileLock
 
 # Threads that spin while they wait make training crawl as soon as it shares its cores with the server.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Laws are loaded as many small tuples with no cycles; the default would look for some every 700.
+gc.set_threshold(50_000)
 
 env = environ.Env()
 BASE_DIR = Path(__file__).resolve().parent.parent

@@ -1,6 +1,5 @@
 """Work in quantity: rows written without model instances, and jobs spread over the cores."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -81,7 +80,6 @@ def _start_worker() -> None:
     leave_with_parent()
     os.nice(5)  # annotators' requests come first
     os.environ["OMP_NUM_THREADS"] = "1"  # each process has one core
-    gc.set_threshold(50_000)  # laws are millions of small tuples, with no cycles to find
     django.setup()
 
 
