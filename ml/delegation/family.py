@@ -144,10 +144,9 @@ class Family:
             if law.law_id != source.law_id and suits > (Fit.NO if tie > 3 else Fit.OTHER_BODY):
                 ranked.setdefault(law.law_id, (tie, law))
         ordered = sorted(ranked.values(), key=lambda entry: (-entry[0], -entry[1].basis.citations, entry[1].law_id))
+        tied = [law for tie, law in ordered if tie > 2][:_MOST_MEMBERS]
         # An order that only echoes the source mostly does so for another act that applies it (準用).
-        tied = [law for tie, law in ordered if tie > 2][:_MOST_MEMBERS] + [law for tie, law in ordered if 0 < tie <= 2][
-            :_MOST_ECHOING
-        ]
+        tied += [law for tie, law in ordered if 0 < tie <= 2][:_MOST_ECHOING]
         # Orders shared by many acts, such as 組合等登記令, do no more than mention each.
         return cited, tied + [law for tie, law in ordered if not tie][: 3 if tied else 6]
 
