@@ -61,16 +61,16 @@ def decide(
     if action == Action.FLAG and not comment.strip():
         raise RefusedError(_("Say in a comment why you are flagging it."))
     suggestion = task.suggestions.filter(id=shown, start=task.start, end=task.end).first() if shown else None
-    if action == Action.ANSWER and answer is None and not (suggestion := suggestion if shown else task.suggestion()):
-        raise ConflictError(_("That suggestion is no longer there. Fetch the task again, or give an answer."))
     changes: dict[str, Any] = {"state": _STATES[action]}
+    stored = None
     if action == Action.ANSWER:
-        answer = kinds()[task.kind].clean_answer(
-            task, answer if answer is not None or not suggestion else suggestion.answer
-        )
+        if answer is None:  # accepting: what was shown or, if the client names nothing, the newest
+            if not (suggestion := suggestion if shown else task.suggestion()):
+                raise ConflictError(_("That suggestion is no longer there. Fetch the task again, or give an answer."))
+            answer = suggestion.answer
+        stored = kinds()[task.kind].clean_answer(task, answer)
     elif action == Action.SKIP and task.state in (State.DONE, State.FLAGGED):
         changes = {}  # passing over a settled task leaves it settled
-    stored = answer if action == Action.ANSWER else None
     return record(
         task, action, changes, answer=stored, comment=comment.strip(), shown=suggestion, seconds=seconds, **fields
     )

@@ -18,7 +18,7 @@ from kombu.exceptions import OperationalError
 from annotator.amendments import follow_amendments
 from annotator.celery import run_job
 from annotator.kinds import kinds
-from annotator.models import Job, JobState
+from annotator.models import UNFINISHED, Job, JobState
 from legaldb.bulk import Progress
 from legaldb.importing import catch_up, corpus_lock, import_laws
 
@@ -48,7 +48,7 @@ def request_refresh() -> None:
 
 
 def _request_training() -> None:
-    under_way = Job.objects.filter(training=True, state__in=[JobState.WAITING, JobState.RUNNING])
+    under_way = Job.objects.filter(training=True, state__in=UNFINISHED)
     if job := under_way.first():
         _send(job)  # it may have given way to a command that was training
     elif any(kind.training_due() for kind in kinds().values()):
@@ -60,7 +60,7 @@ def training_lock() -> FileLock:
 
 
 def resume_unfinished() -> None:
-    for job in Job.objects.filter(state__in=[JobState.RUNNING, JobState.WAITING]).order_by("id"):
+    for job in Job.objects.filter(state__in=UNFINISHED).order_by("id"):
         _send(job)
 
 

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from legaldb.addresses import part_of
 from legaldb.law_numbers import instrument_class
 from legaldb.models import Law, Version
 
@@ -94,12 +95,14 @@ class Task(models.Model):
         )
 
     def suggestion(self) -> "Suggestion | None":
-        return self.suggestions.filter(start=self.start, end=self.end).order_by("-id").first()
+        """The newest for its present span. Chosen here rather than in SQL, so that prefetching serves it."""
+        fitting = (each for each in self.suggestions.all() if (each.start, each.end) == (self.start, self.end))
+        return max(fitting, key=lambda suggestion: suggestion.id, default=None)
 
 
 def placement(law: Law, path: str) -> dict[str, str | int]:
     """A task's queue, and its turn there: acts, then cabinet orders, then ordinances, and the sample last."""
-    amending = path.startswith("s") and not path.startswith("s0")
+    amending = part_of(path) == 2
     tier = 3 * law.sample + ("act", "cabinet", "ministerial").index(instrument_class(law.id))
     return {"queue": (Queue.AMENDING if amending else Queue.MAIN).value, "tier": tier}
 
@@ -161,6 +164,9 @@ class JobState(models.TextChoices):
     FAILED = "failed", _("Failed")
 
 
+UNFINISHED = (JobState.WAITING, JobState.RUNNING)
+
+
 class Job(models.Model):
     """Background work: importing the files of an upload, if any, and then pre-annotating what changed; or training."""
 
@@ -180,7 +186,7 @@ class Job(models.Model):
 
     @property
     def unfinished(self) -> bool:
-        return self.state in (JobState.WAITING, JobState.RUNNING)
+        return self.state in UNFINISHED
 
 
 class ApiToken(models.Model):

@@ -23,6 +23,11 @@ def contains(outer: str, inner: str) -> bool:
     return not outer or inner == outer or inner.startswith(outer + "-")
 
 
+def part_of(path: str) -> int:
+    """0 in the main provision, 1 in the law's own 附則, 2 in an amending law's."""
+    return path.startswith("s") + (path.startswith("s") and not path.startswith("s0"))
+
+
 def order(step: str) -> tuple[int, ...]:
     """The number in one step of a path, for comparing: a24_3 is (24, 3)."""
     found = _RANGE_OR_NUM.search(step)

@@ -13,6 +13,10 @@ class LawQuerySet(models.QuerySet["Law"]):
     def in_use(self) -> "LawQuerySet":
         return self.filter(current__isnull=False)
 
+    def real(self) -> "LawQuerySet":
+        """Without the fictional sample."""
+        return self.filter(sample=False)
+
 
 class Law(models.Model):
     id = models.CharField(primary_key=True, max_length=40)

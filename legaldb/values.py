@@ -27,6 +27,10 @@ class Provision(NamedTuple):
     text: str  # its own text, without its children's
     size: int  # how many of the following provisions lie inside it
 
+    def has_span(self, start: int, end: int, quote: str) -> bool:
+        """Whether these offsets into its text still slice to exactly these words."""
+        return start >= 0 and end - start == len(quote) and self.text[start:end] == quote
+
 
 def cited_title(title: str) -> str:
     """e-Gov marks a law that it gives in extract with 抄, which is no part of the law's name."""

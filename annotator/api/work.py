@@ -52,8 +52,7 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
 
     @extend_schema_field(SuggestionSerializer(allow_null=True))
     def get_suggestion(self, task: Task) -> Any:
-        fitting = [s for s in task.suggestions.all() if (s.start, s.end) == (task.start, task.end)]
-        newest = max(fitting, key=lambda suggestion: suggestion.id, default=None)
+        newest = task.suggestion()
         return newest and {name: getattr(newest, name) for name in SuggestionSerializer.Meta.fields}
 
 

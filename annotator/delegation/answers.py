@@ -111,11 +111,7 @@ def _evidence(task: Task, targets: list[Passage], spans: list[dict[str, Any]]) -
     passages = find_passages(span["address"] for span in spans)
     for span in spans:
         passage = passages.get(span["address"])
-        if (
-            not passage
-            or passage.provision.text[span["start"] : span["end"]] != span["quote"]
-            or span["end"] - span["start"] != len(span["quote"])
-        ):
+        if not passage or not passage.provision.has_span(span["start"], span["end"], span["quote"]):
             raise RefusedError(
                 _("The evidence 「%(quote)s」 is not at that place in the text.") % {"quote": span["quote"][:40]}
             )

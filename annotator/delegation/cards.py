@@ -75,7 +75,7 @@ def make_card(passage: Passage, evidence: Iterable[Span] = (), words: Sequence[s
     provisions = passage.subtree(8 if whole_law else 400)
     texts = {addresses.join(passage.law_id, provision.path): provision for provision in provisions if provision.text}
     spans = [
-        s for s in evidence if s["address"] in texts and texts[s["address"]].text[s["start"] : s["end"]] == s["quote"]
+        s for s in evidence if s["address"] in texts and texts[s["address"]].has_span(s["start"], s["end"], s["quote"])
     ]
     cited = {span["address"] for span in spans}
     shown = [address for count, address in enumerate(texts) if count < _MOST_LINES or address in cited]

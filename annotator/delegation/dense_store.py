@@ -31,9 +31,7 @@ class Vectors(Protocol):
 
 def target_laws() -> list[Law]:
     """Real orders. Nothing delegates to an act, so acts are not indexed."""
-    return [
-        law for law in Law.objects.in_use().filter(sample=False).order_by("id") if instrument_class(law.id) != "act"
-    ]
+    return [law for law in Law.objects.in_use().real().order_by("id") if instrument_class(law.id) != "act"]
 
 
 def load_vectors(folder: Path) -> Vectors:

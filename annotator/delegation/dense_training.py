@@ -116,7 +116,7 @@ def new_encoder(name: str, architecture: str) -> "Encoder":
 
 
 def mined_pairs(progress: Progress) -> list[Pair]:
-    law_ids = Law.objects.in_use().filter(sample=False).order_by("id").values_list("id", flat=True)
+    law_ids = Law.objects.in_use().real().order_by("id").values_list("id", flat=True)
     jobs = list(batches((law_id for law_id in law_ids if instrument_class(law_id) != "ministerial"), 20))
     pairs: list[Pair] = []
     for done, found in enumerate(in_parallel(partial(_mine, uuid4().hex), jobs), 1):

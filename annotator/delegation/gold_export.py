@@ -107,7 +107,7 @@ def _mark_outdated_evidence(rows: list[Any]) -> None:
     passages = find_passages(span["address"] for span in spans)
     for span in spans:
         passage = passages.get(span["address"])
-        if not passage or not passage.provision.text.startswith(span["quote"], span["start"]):
+        if not passage or not passage.provision.has_span(span["start"], span["end"], span["quote"]):
             span["outdated"] = True
 
 

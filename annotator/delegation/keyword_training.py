@@ -85,7 +85,7 @@ def hold_contest(
 def _silver(limit: int, labelled: set[str]) -> Iterator[Window]:
     """The patterns' own output on a spread of laws, which is what a model starts from."""
     chance = random.Random(0)
-    laws = [law for law in Law.objects.in_use().filter(sample=False).order_by("id") if not _held_out(law.id)]
+    laws = [law for law in Law.objects.in_use().real().order_by("id") if not _held_out(law.id)]
     for law in chance.sample(laws, len(laws)):
         document = load_document(law)
         texts = [

@@ -21,7 +21,7 @@ MAX_KEYWORD = 200
 def mark_keyword(request: Request, source: str, start: int, end: int, quote: str) -> Decision:
     """Add a keyword or, if the span overlaps one, move that one's span. Either way it is ranked at once."""
     passage = source_passage(source)
-    if not 0 <= start < end <= len(passage.provision.text) or passage.provision.text[start:end] != quote:
+    if not quote or not passage.provision.has_span(start, end, quote):
         raise RefusedError(_("The words 「%(quote)s」 are not at that place in the provision.") % {"quote": quote[:40]})
     start, quote = start + len(quote) - len(quote.lstrip()), quote.strip()
     end = start + len(quote)

@@ -46,7 +46,7 @@ def context(task: Task) -> dict[str, Any]:
         span | {"label": reason(span)}
         for span in marked_here
         if span["address"] in passages
-        and passages[span["address"]].provision.text.startswith(span["quote"], span["start"])
+        and passages[span["address"]].provision.has_span(span["start"], span["end"], span["quote"])
     ]
     return {
         "suggestion": suggestion,

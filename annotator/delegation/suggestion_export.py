@@ -12,11 +12,10 @@ from legaldb.store import find_passages
 
 def suggestion_lines(task_ids: list[int]) -> Iterator[bytes]:
     for batch in batches(task_ids, 800):
-        found = Task.objects.in_bulk(batch)
+        found = Task.objects.prefetch_related("suggestions").in_bulk(batch)
         passages = find_passages(task.source for task in found.values())
-        newest = {(s.task_id, s.start, s.end): s for s in Suggestion.objects.filter(task__in=batch).order_by("id")}
         for task in (found[task_id] for task_id in batch if task_id in found):
-            if suggestion := newest.get((task.id, task.start, task.end)):
+            if suggestion := task.suggestion():
                 yield orjson.dumps(
                     _line(task, suggestion, passages[task.source].provision.text), option=orjson.OPT_APPEND_NEWLINE
                 )

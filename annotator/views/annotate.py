@@ -14,7 +14,7 @@ from django.views.decorators.http import require_GET, require_POST
 from annotator import decisions, queue
 from annotator.forms import DecisionForm, RequestForm, ScopeForm, scope_of, submit
 from annotator.kinds import kinds
-from annotator.models import Action, Decision, Job, JobState, Queue, State, Task
+from annotator.models import UNFINISHED, Action, Decision, Job, Queue, State, Task
 from annotator.queue import Scope
 from annotator.views.requests import acting, refusals_as_text, signed_in, validated
 from legaldb.models import Law
@@ -85,8 +85,7 @@ def screen_response(request: HttpRequest, task: Task | None, last: Decision | No
             "tally": tally,
             "law": Law.objects.filter(id=scope.law_id).first(),
             "amending": queue.tally(Scope(Queue.AMENDING, scope.law_id).tasks()) if scope.queue == Queue.MAIN else None,
-            "working": may_grow
-            and Job.objects.filter(state__in=[JobState.WAITING, JobState.RUNNING], training=False).exists(),
+            "working": may_grow and Job.objects.filter(state__in=UNFINISHED, training=False).exists(),
         }
     response = render(
         request, "annotate/screen.html" if request.headers.get("HX-Request") else "annotate/page.html", context

@@ -72,7 +72,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context |= {
         "filters": _FILTERS.items(),
         "queues": [(name, name.label, tally(Scope(name).tasks())) for name in (Queue.MAIN, Queue.AMENDING)],
-        "real_laws": Law.objects.in_use().filter(sample=False).count(),
+        "real_laws": Law.objects.in_use().real().count(),
         "has_sample": Law.objects.filter(id__in=SAMPLE_IDS).exists(),
         "job": Job.objects.filter(state=JobState.RUNNING, training=False).exclude(stage="").first(),
     }

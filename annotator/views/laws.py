@@ -97,6 +97,6 @@ def _decided(task: Task, answer: Answer) -> dict[str, Any]:
 @require_GET
 def search_page(request: HttpRequest) -> HttpResponse:
     query = request.GET.get("q", "").strip()
-    only_sample = not Law.objects.filter(sample=False).exists()
+    only_sample = not Law.objects.real().exists()
     cards = [make_card(passage, words=query.split()[:8]) for passage in search(query, only_sample, limit=30)]
     return render(request, "laws/search.html", {"q": query, "cards": cards})

@@ -6,12 +6,13 @@ from itertools import groupby
 
 import numpy as np
 
+from legaldb.addresses import part_of
 from ml.bigrams import Floats, vectorise
 from ml.delegation import features
 from ml.delegation.family import WHOLE_LAW, Family, Pool
 from ml.delegation.findings import ASPECTS, Findings
 from ml.delegation.matching import Match, Reach, match, reach
-from ml.delegation.orders import VIEWS, Member, part_of
+from ml.delegation.orders import VIEWS, Member
 from ml.delegation.query import Query
 from ml.delegation.readings import Reading
 

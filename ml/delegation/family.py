@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from legaldb.addresses import part_of
 from legaldb.values import Basis, Document
 from ml.bigrams import Floats
 from ml.delegation.corpus import Corpus, DenseSearch, Hit, LowerLaw
 from ml.delegation.instruments import Fit, fit, wanted_class
-from ml.delegation.orders import VIEWS, Member, Order, Outline, part_of
+from ml.delegation.orders import VIEWS, Member, Order, Outline
 from ml.delegation.query import Query
 
 WHOLE_LAW = 3  # among the values of `Order.parts`

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from legaldb.addresses import part_of
 from legaldb.law_numbers import instrument_class
 from legaldb.values import Level
 from ml.bigrams import Floats
@@ -14,7 +15,6 @@ from ml.delegation.family import WHOLE_LAW
 from ml.delegation.findings import COSINES, Findings, LawEvidence
 from ml.delegation.instruments import Fit
 from ml.delegation.matching import NO_MATCH, Match, Reach, agreement, reach
-from ml.delegation.orders import part_of
 from ml.delegation.query import Form
 from ml.delegation.readings import Use
 

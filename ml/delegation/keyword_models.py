@@ -173,7 +173,7 @@ def _token_spans(keywords: Sequence[Keyword], places: Sequence[tuple[int, int]])
 def _apart(best_first: Iterable[Keyword]) -> list[Keyword]:
     kept: list[Keyword] = []
     for keyword in best_first:
-        if all(other.end <= keyword.start or keyword.end <= other.start for other in kept):
+        if not any(map(keyword.overlaps, kept)):
             kept.append(keyword)
     return sorted(kept)
 

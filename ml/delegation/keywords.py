@@ -21,6 +21,9 @@ class Keyword(NamedTuple):
     end: int
     kind: KeywordKind
 
+    def overlaps(self, other: "Keyword") -> bool:
+        return self.start < other.end and other.start < self.end
+
 
 # Given texts of one law and its id, gives each text's keywords.
 Extractor = Callable[[Sequence[str], str], list[list[Keyword]]]
@@ -107,9 +110,7 @@ def law_keywords(document: Document, extract: Extractor = find_all_keywords) -> 
 
 def with_span(keywords: list[Keyword], drawn: Keyword) -> list[Keyword]:
     """A span that a person drew replaces any that it overlaps."""
-    return sorted(
-        [drawn, *(keyword for keyword in keywords if keyword.end <= drawn.start or keyword.start >= drawn.end)]
-    )
+    return sorted([drawn, *(keyword for keyword in keywords if not keyword.overlaps(drawn))])
 
 
 def guess_kind(words: str, verdict: str = "") -> KeywordKind:

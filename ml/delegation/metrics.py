@@ -56,14 +56,15 @@ def scored_keywords(label: LabelledProvision, found: Sequence[Keyword]) -> tuple
     optional = [labelled.keyword for labelled in label.keywords if labelled.optional]
     judged = [labelled.keyword for labelled in wanted] + label.rejected
 
-    def touches(keyword: Keyword, others: Sequence[Keyword]) -> bool:
-        return any(other.start < keyword.end and keyword.start < other.end for other in others)
-
     counted = [
         keyword
         for keyword in found
-        if touches(keyword, judged)
-        or (label.complete and not touches(keyword, optional) and not label.text.endswith(_UNSCORED, 0, keyword.end))
+        if any(map(keyword.overlaps, judged))
+        or (
+            label.complete
+            and not any(map(keyword.overlaps, optional))
+            and not label.text.endswith(_UNSCORED, 0, keyword.end)
+        )
     ]
     return counted, wanted
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from legaldb import addresses
+from legaldb.addresses import part_of
 from legaldb.values import Basis, Citation, Document, Level
 from ml.bigrams import Floats, vectorise
 from ml.delegation.readings import Reading, read_citation
@@ -52,11 +53,6 @@ class Outline:
         position = self.positions[article]
         provision = self.document.provisions[position]
         return position + 1 if provision.level == Level.ARTICLE and provision.size else position
-
-
-def part_of(path: str) -> int:
-    """0 in the main provision, 1 in the law's own 附則, 2 in an amending law's."""
-    return path.startswith("s") + (path.startswith("s") and not path.startswith("s0"))
 
 
 class Order(Outline):

@@ -36,7 +36,7 @@ class Command(IninCommand):
             ) from None
         offered = settings.DATA_DIR / "sample-offered"  # so that a removed sample stays removed
         if not offered.exists():
-            if not Law.objects.filter(sample=False).exists():
+            if not Law.objects.real().exists():
                 load_sample()
             offered.touch()
         password = accounts.first_password()

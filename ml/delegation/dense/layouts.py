@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from legaldb.addresses import part_of
 from legaldb.values import Document, Level
-from ml.delegation.orders import Outline, part_of
+from ml.delegation.orders import Outline
 from ml.delegation.query import Query
 
 MENTION_START, MENTION_END, TEXT_START = "[Ms]", "[Me]", "[ENT]"

@@ -7,12 +7,13 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from legaldb.addresses import part_of
 from legaldb.values import Document
 from ml.delegation.dense.encoders import Encoder
 from ml.delegation.dense.index import Ids, VectorIndex
 from ml.delegation.dense.layouts import Passage, passage, passage_positions
 from ml.delegation.dense.pairs import Pair
-from ml.delegation.orders import Outline, part_of
+from ml.delegation.orders import Outline
 from ml.pretrained import warm_up_then_decay
 
 GRANULARITIES = (0, 1, 2)  # law, article, paragraph

@@ -32,7 +32,7 @@ class Command(IninCommand):
             else:
                 preannotation.suggest(progress)
                 # The sample stands in only while there is no real law.
-                tasks = tasks.filter(law__sample=not Law.objects.filter(sample=False).exists())
+                tasks = tasks.filter(law__sample=not Law.objects.real().exists())
                 ids = list(tasks.order_by("law", "position", "start").values_list("id", flat=True))
             if out:
                 write_file(out, suggestion_lines(ids))

@@ -28,7 +28,7 @@ class Command(LabelsCommand):
         library = active_model.library(sample=False, dense=True)
         if not library.dense:
             raise RefusedError("The ranker learns to weigh dense search too, so run train_dense first.")
-        documents = map(load_document, Law.objects.in_use().filter(sample=False))
+        documents = map(load_document, Law.objects.in_use().real())
         library.idf = inverse_frequencies(
             [p.text for p in d.provisions if p.level == Level.PARAGRAPH and p.path[0] != "s"] for d in documents
         )
